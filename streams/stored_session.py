@@ -1,0 +1,61 @@
+"""A session whose every step is journalled, so that it can be rebuilt."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from streams.codec import to_fields
+from streams.journal import Journal
+from streams.messages import Entry, Input, Rejected, Status
+from streams.session import Session
+
+SNAPSHOT_EVERY = 500
+
+_STATUS_AFTER: dict[str, Status] = {"end": "ended", "idle": "idle"}
+
+log = logging.getLogger(__name__)
+
+
+class StoredSession:
+    def __init__(self, name: str, journal: Journal, open_session: Callable[[str], Session]) -> None:
+        self.head = journal.head(name)
+        self._journal = journal
+        self._open_session = open_session
+        self._recover()
+
+    def _recover(self) -> None:
+        """Restores the last snapshot and reruns what followed it. The results of that are stored already."""
+        self._session = self._open_session(self.head.name)
+        self._snapshot_at = 0
+        if snapshot := self._journal.snapshot(self.head, self._session.logic.version):
+            self._snapshot_at, memory = snapshot
+            self._session.restore(memory)
+        cursor = self._snapshot_at
+        while page := self._journal.entries(self.head, cursor, SNAPSHOT_EVERY):
+            self._session.run(Entry.model_validate(fields).input for fields in page)
+            cursor += len(page)
+        self._session.n = self.head.n  # Another model may give other results, but published numbers stand.
+
+    def step(self, message: Input, arrived: float) -> list[dict[str, Any]]:
+        """Runs and journals a message, and returns the fields of its results."""
+        message = self._session.identify(message)
+        try:
+            results = self._session.handle(message)
+        except Exception as error:
+            log.exception("Session %r could not handle a message", self.head.name)
+            self._recover()
+            text = f"The service failed on this {message.type} ({type(error).__name__}) and went on without it."
+            message = Rejected(code="internal", text=text, seq=message.seq)
+            results = self._session.handle(message)
+        fields = [to_fields(result) for result in results]
+        self.head.status = _STATUS_AFTER.get(message.type, "open")
+        self._journal.append(self.head, arrived, to_fields(message), fields)
+        if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY:
+            self.save()
+        return fields
+
+    def save(self) -> None:
+        """Takes a snapshot, unless the last one is still current."""
+        if self.head.cursor > self._snapshot_at:
+            self._journal.save_snapshot(self.head, self._session.logic.version, self._session.snapshot())
+            self._snapshot_at = self.head.cursor

@@ -1,0 +1,64 @@
+"""Background tasks and signals."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+@asynccontextmanager
+async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
+    """A `TaskGroup` that raises its first failure as it is, so callers catch `BrokerError` and the like plainly."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except BaseExceptionGroup as failures:
+        raise failures.exceptions[0] from failures.exceptions[0].__cause__
+
+
+@asynccontextmanager
+async def background(work: Coroutine[Any, Any, object], name: str) -> AsyncIterator[None]:
+    """Runs `work` for the length of the block. If it fails, so does the block."""
+    async with task_group() as group:
+        task = group.create_task(work, name=name)
+        yield
+        task.cancel()
+
+
+class Stopped(Exception):
+    """A signal ended the work before it was finished."""
+
+    def __init__(self, signum: int) -> None:
+        self.signum = signum
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    """Runs a command's coroutine. Ctrl-C or SIGTERM cancels it once, lets it clean up, and raises `Stopped`."""
+    received: list[int] = []
+
+    async def guarded() -> T:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+
+        def stop(signum: int, _: object) -> None:
+            if not received and task and not loop.is_closed():
+                received.append(signum)
+                loop.call_soon_threadsafe(task.cancel)
+
+        for signum in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(signum, stop)
+        return await main
+
+    handlers = {signum: signal.getsignal(signum) for signum in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        # aiomqtt needs the selector loop, which is not the default on Windows.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if sys.platform == "win32" else None) as runner:
+            return runner.run(guarded())
+    except asyncio.CancelledError:
+        raise Stopped(received[0]) from None
+    finally:
+        for signum, handler in handlers.items():
+            signal.signal(signum, handler)

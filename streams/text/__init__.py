@@ -1,0 +1,1 @@
+"""Japanese and English text: its language, its words, and how to show it safely."""

@@ -1,0 +1,54 @@
+"""Japanese words, by MeCab (fugashi) with unidic-lite."""
+
+import shlex
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from streams.text.token import Part, Token
+
+_PARTS: dict[str, Part] = {
+    "名詞": "noun",
+    "動詞": "verb",
+    "形容詞": "adjective",
+    "形状詞": "adjective",
+    "接続詞": "conjunction",
+    "補助記号": "symbol",
+    "空白": "symbol",
+}
+# UniDic has no class for the ko-so-a words: it spreads them over pronouns, adnominals and adverbs.
+_DEMONSTRATIVES = frozenset(
+    "此れ 其れ 彼れ 此処 其処 彼処 此方 其方 彼方 此の 其の 彼の こんな そんな あんな こう そう ああ".split()
+)
+_LEMMA = 7
+
+
+@cache
+def _tagger() -> Any:
+    import fugashi
+    import unidic_lite
+
+    # Named outright, because fugashi would otherwise prefer a full UniDic if one is installed.
+    folder = Path(unidic_lite.DICDIR)
+    return fugashi.GenericTagger(shlex.join(["-r", (folder / "mecabrc").as_posix(), "-d", folder.as_posix()]))
+
+
+@lru_cache(maxsize=50_000)
+def _token(surface: str, raw_features: str) -> Token:
+    features = raw_features.split(",")
+    lemma = features[_LEMMA].partition("-")[0] if len(features) > _LEMMA else ""
+    part = _PARTS.get(features[0], "other")
+    if features[1] == "フィラー":
+        part = "filler"
+    elif features[1] == "助動詞語幹":
+        part = "other"
+    elif lemma in _DEMONSTRATIVES and features[0] != "感動詞":
+        part = "demonstrative"
+    elif not any(map(str.isalnum, surface)):
+        part = "symbol"
+    return Token(surface, lemma or surface, part)
+
+
+def tokenize(text: str) -> list[Token]:
+    # MeCab reads a C string, and would stop at a NUL.
+    return [_token(word.surface, word.feature_raw) for word in _tagger()(text.replace("\0", " "))]
