@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from streams.errors import BrokerError
 
@@ -43,6 +43,11 @@ class Address:
     @property
     def websocket(self) -> bool:
         return self.scheme in ("ws", "wss")
+
+    def with_login(self) -> str:
+        """The URL that `parse` reads back whole."""
+        login = ":".join(quote(part, safe="") for part in (self.username, self.password) if part is not None)
+        return str(self).replace("://", f"://{login}@", 1) if login else str(self)
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

@@ -3,21 +3,23 @@
 import logging
 import os
 import sys
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from streams.errors import Failure
 from streams.text.display import printable
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 BROKER_VARIABLE = "PLANNER_BROKER"
 SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
-def broker_option(help: str, default: str | None = None) -> Any:
+def broker_option(help: str, default: str | None = None) -> Callable[[F], F]:
     return click.option("--broker", metavar="URL", default=default, envvar=BROKER_VARIABLE, show_envvar=True, help=help)
 
 
@@ -27,7 +29,10 @@ def _default_state() -> Path:
     return user_state_path("commentary-planner", appauthor=False)
 
 
-client_broker_option = broker_option("The service's broker.  [default: 127.0.0.1:1883]", "127.0.0.1")
+def client_broker_option(function: F) -> F:
+    return broker_option("The service's broker.  [default: 127.0.0.1:1883]", "127.0.0.1")(function)
+
+
 prefix_option = click.option("--prefix", default="live", show_default=True, help="The first levels of every topic.")
 state_option = click.option(
     "--state",
@@ -47,8 +52,14 @@ idle_option = click.option(
 model_option = click.option(
     "--model", metavar="NAME|PATH", help="racing (the default), racing-fast, or a file from `planner train`."
 )
+meeting_model_option = click.option(
+    "--meeting-model", type=click.Path(path_type=Path), help="A file from `summarizer train`."
+)
 abstractive_option = click.option(
     "--no-abstractive", is_flag=True, expose_value=False, help="Publish no abstractive summaries (none are made yet)."
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**31), default=0, show_default=True, help="Makes the run repeatable."
 )
 corpus_argument = click.argument("corpus", nargs=-1, required=True, type=click.Path(path_type=Path))
 model_out_option = click.option(

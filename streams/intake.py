@@ -136,6 +136,8 @@ class Intake:
         if request.cursor is None and request.after_n is None:
             return to_fields(Sessions(session=name, sessions=tuple(self._journal.listings(request.limit))))
         head = self._journal.head(name)
-        after = max(request.cursor or 0, self._journal.cursor_at_result(head, request.after_n) if request.after_n else 0)
+        after = max(
+            request.cursor or 0, self._journal.cursor_at_result(head, request.after_n) if request.after_n else 0
+        )
         history = History(session=name, entries=(), last_cursor=head.cursor, seq=head.seq, last_n=head.n)
         return to_fields(history) | {"entries": self._journal.entries(head, after, request.limit)}

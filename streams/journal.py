@@ -104,7 +104,12 @@ class Journal:
             if page and size > PAYLOAD_TARGET:
                 break
             page.append(
-                {"cursor": cursor, "arrived": arrived, "input": msgpack.unpackb(input), "results": msgpack.unpackb(results)}
+                {
+                    "cursor": cursor,
+                    "arrived": arrived,
+                    "input": msgpack.unpackb(input),
+                    "results": msgpack.unpackb(results),
+                }
             )
         return page
 

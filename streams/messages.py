@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 MAX_TEXT = 50_000
 MAX_NAME = 1_000
+MOST_LISTED = 10_000
 MAX_INTEGER = 2**53 - 1  # The largest that every JSON parser keeps exact.
 
 Kind = Literal["commentary", "meeting"]
@@ -92,7 +93,7 @@ class Sync(Sent):
     type: Literal["sync"] = "sync"
     cursor: Count | None = None
     after_n: Count | None = None
-    limit: Annotated[int, Field(ge=0, le=10_000)] = 1_000
+    limit: Annotated[int, Field(ge=0, le=MOST_LISTED)] = 1_000
 
 
 class Answer(Message):

@@ -170,7 +170,9 @@ class Link:
                 raise BrokerError(f"The broker at {self.address} does not allow subscribing to {filter}.")
 
     def _on_message(self, paho: Paho, _: Any, message: MQTTMessage) -> None:
-        self._inbox.append(Delivery(message.topic, message.payload, message.retain, (paho, message.mid, message.qos)))
+        self._inbox.append(
+            Delivery(message.topic, bytes(message.payload), message.retain, (paho, message.mid, message.qos))
+        )
         self._arrival.set()
 
     def _on_publish(self, _: Paho, __: Any, mid: int, *___: Any) -> None:

@@ -1,6 +1,6 @@
 """A session: the pure state machine behind the service, its recovery, the Python API and the experiments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from hashlib import blake2b
@@ -41,9 +41,7 @@ class _Numbering:
     texts: dict[int, bytes] = field(default_factory=dict)
 
 
-@cache
-def _adapter(cls: type) -> TypeAdapter[Any]:
-    return TypeAdapter(cls)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Session:

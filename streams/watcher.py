@@ -2,14 +2,14 @@
 
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from streams.address import Address
 from streams.codec import encode, read_inputs, read_outputs, to_fields
-from streams.messages import KINDS, Entry, History, Kind, Sessions, Sync
+from streams.messages import KINDS, MOST_LISTED, Entry, History, Kind, Sessions, Sync
 from streams.mqtt import Delivery, Link, connect
 from streams.topics import DEFAULT_PREFIX, INBOX, Topics, spell
 
@@ -38,10 +38,11 @@ class Watcher:
     in, resent messages appear once, and an outage leaves no hole.
     """
 
-    def __init__(self, link: Link, topics: Topics, past: int) -> None:
+    def __init__(self, link: Link, topics: Topics, past: int, only: Collection[str]) -> None:
         self.link = link
         self.topics = topics
         self._past = past
+        self._only = only
         self._level = f"watcher-{secrets.token_hex(6)}"
         self._followed: dict[tuple[Kind, str], _Followed] = {}
         self._began: dict[Kind, float] = {}
@@ -74,7 +75,7 @@ class Watcher:
         if now - self._listed_at > interval or self._connections != self.link.connections:
             self._listed_at, self._connections = now, self.link.connections
             for kind in KINDS:
-                self._send(kind, self._level, Sync(limit=min(max(self._past, 1_000), 10_000)))
+                self._send(kind, self._level, Sync(limit=min(max(self._past, 1_000), MOST_LISTED)))
         for (kind, name), followed in self._followed.items():
             if followed.behind if followed.asked_at is None else now - followed.asked_at > RETRY:
                 followed.behind, followed.asked_at = False, now
@@ -98,6 +99,8 @@ class Watcher:
             self._follow(topic.kind, topic.session).behind = True
 
     def _follow(self, kind: Kind, name: str) -> _Followed:
+        if self._only and name not in self._only:
+            return _Followed()
         return self._followed.setdefault((kind, name), _Followed())
 
     def _compare(self, kind: Kind, answer: Sessions) -> None:
@@ -127,10 +130,13 @@ def _advance(followed: _Followed, history: History) -> Iterator[Entry]:
 
 @asynccontextmanager
 async def watch(
-    broker: str | Address = "127.0.0.1", *, prefix: str = DEFAULT_PREFIX, past: int = 0
+    broker: str | Address = "127.0.0.1", *, prefix: str = DEFAULT_PREFIX, past: int = 0, only: Collection[str] = ()
 ) -> AsyncIterator[Watcher]:
-    """Follows every session that is active from now on, and the `past` most recent stored ones of each kind."""
+    """Follows every session that is active from now on, and the `past` most recent stored ones of each kind.
+
+    `only` narrows that to the sessions with these names.
+    """
     topics = Topics(prefix)
     address = Address.parse(broker) if isinstance(broker, str) else broker
     async with connect(address, [topics.join("+", "+", "+")]) as link:
-        yield Watcher(link, topics, past)
+        yield Watcher(link, topics, past, only)

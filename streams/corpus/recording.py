@@ -50,7 +50,9 @@ class Recording:
     def utterances(self) -> dict[int, Utterance]:
         """The utterances by id, in the order first heard, each as last revised."""
         messages = (line.message for line in self.lines)
-        return {message.id: message for message in messages if isinstance(message, Utterance) and message.id is not None}
+        return {
+            message.id: message for message in messages if isinstance(message, Utterance) and message.id is not None
+        }
 
     def labels(self) -> dict[int, tuple[str, ...]]:
         """The right labels by id, for the utterances that have them."""

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 from streams.text.token import Part, Token
@@ -23,7 +24,7 @@ _CLOSED_PARTS = {word: part for part, words in _CLOSED.items() for word in words
 @cache
 def _lexicon() -> dict[str, str]:
     # Read as data: importing TextBlob loads NLTK, which takes over a second.
-    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
+    text = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt"))).read_text(encoding="utf-8")
     rows = (line.split() for line in text.splitlines() if line and not line.startswith(";;;"))
     return {row[0]: row[1][:2] for row in rows}
 

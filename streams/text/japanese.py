@@ -17,7 +17,7 @@ _PARTS: dict[str, Part] = {
     "空白": "symbol",
 }
 # UniDic has no class for the ko-so-a words: it spreads them over pronouns, adnominals and adverbs.
-_DEMONSTRATIVES = frozenset(
+_DEMONSTRATIVES = (
     "此れ 其れ 彼れ 此処 其処 彼処 此方 其方 彼方 此の 其の 彼の こんな そんな あんな こう そう ああ".split()
 )
 _LEMMA = 7

@@ -1,0 +1,84 @@
+"""The `planner` command."""
+
+from pathlib import Path
+
+import click
+
+from streams import command
+
+
+@click.group(context_settings=command.SETTINGS)
+@click.version_option(package_name="commentary-planner")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Labels live commentary, plans what to say next, and summarises meetings, over MQTT."""
+    context.with_resource(command.sentences())
+
+
+@main.command()
+@command.broker_option("host, host:port, mqtt://, mqtts://, ws:// or wss://. Without it, a broker is embedded.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=1883, show_default=True, help="The embedded broker's port."
+)
+@command.state_option
+@command.model_option
+@command.meeting_model_option
+@command.abstractive_option
+@command.idle_option
+@command.prefix_option
+def serve(
+    broker: str | None,
+    port: int,
+    state: Path,
+    model: str | None,
+    meeting_model: Path | None,
+    idle_after: float,
+    prefix: str,
+) -> None:
+    """Run the service until Ctrl-C."""
+    from planner.service import serve
+    from streams.address import Address
+    from streams.worker import Settings
+
+    settings = Settings(Address() if broker is None else Address.parse(broker), state, prefix, idle_after)
+    command.run_service(serve(settings, model, port if broker is None else None, meeting_model))
+
+
+@main.command()
+@command.client_broker_option
+@command.prefix_option
+def dashboard(broker: str, prefix: str) -> None:
+    """Watch every session live, in the terminal."""
+    from planner.dashboard import show_dashboard
+
+    command.run_service(show_dashboard(broker, prefix))
+
+
+@main.command()
+@command.corpus_argument
+@command.model_out_option
+@click.option("--method", type=click.Choice(["fast"]), help="How to label.  [default: fast]")
+@click.option("--from", "base", metavar="NAME|PATH", help="Continue from this model.")
+@command.seed_option
+def train(corpus: tuple[Path, ...], out: Path, method: str | None, base: str | None, seed: int) -> None:
+    """Learn labels and forecasts from recordings whose lines have `labels`."""
+    from rich.console import Console
+
+    from planner.model import load_model, save_model
+    from planner.training import train
+    from streams.corpus import read_corpus
+    from streams.files import check_writable
+    from streams.progress import showing_progress
+    from streams.tables import score_table
+
+    check_writable(out)
+    with showing_progress():
+        recordings = read_corpus(*corpus, kind="commentary")
+        trained = train(recordings, method, base=load_model(base) if base else None, seed=seed)
+    save_model(trained.model, out)
+    console = Console()
+    if trained.label_scores:
+        console.print(score_table("Labels, held out", trained.label_scores))
+    against = "" if trained.label_scores else ", against the model's own labels"
+    console.print(score_table(f"Next labels, held out{against}", trained.forecast_scores))
+    click.echo(f"Saved {out}.")

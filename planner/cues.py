@@ -1,0 +1,87 @@
+"""What the forecaster reads from a session. A cue's name is also how a plan's `because` shows it."""
+
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.memory import Memory
+from planner.race import Race
+from planner.scheme import Vector
+
+_STAGES = (
+    "before the start",
+    "opening",
+    "first quarter",
+    "second quarter",
+    "third quarter",
+    "last quarter",
+    "closing",
+    "over",
+)
+_STAGE_ENDS = (0.02, 0.08, 0.25, 0.5, 0.75, 0.9, 0.96)
+_TURNS = ("1", "2", "3", "4", "5", "6 to 7", "8 to 11", "12 to 15", "16 to 19", "20 or later")
+_TURN_ENDS = (1, 2, 3, 4, 5, 7, 11, 15, 19)
+_AGES = ("last label", "label before last", "label three back")
+CLOSE = 0.6
+"""A gap of this many seconds or less is a fight."""
+
+_RECENCY = "how long ago this last came up"
+HABITS = (_RECENCY, "this session's favourite labels", "this session's usual order of labels", *[_RECENCY] * 3)
+"""The names of the rows of `Outlook.habits`."""
+
+
+class Outlook(NamedTuple):
+    cues: dict[str, float]
+    text: str
+    habits: Vector
+    """A row for each of `HABITS`, a column for each label."""
+
+
+def outlook(memory: Memory, labels: Sequence[str], shares: Vector) -> Outlook:
+    """`shares` says how often each label comes in training."""
+    cues = _race_cues(memory.race)
+    cues[f"utterance {_TURNS[bisect(_TURN_ENDS, memory.spoken)]}"] = 1.0
+    for age, scores in zip(_AGES, memory.habits.latest, strict=False):
+        for label, score in scores.items():
+            if score >= 0.1:
+                cues[f"{age}: {label}"] = score
+    last = memory.turns[-1] if memory.turns else None
+    if last and last.speaker:
+        cues[f"last speaker: {last.speaker}"] = 1.0
+    return Outlook(cues, last.text[-200:] if last else "", _habits(memory, labels, shares))
+
+
+def _race_cues(race: Race) -> dict[str, float]:
+    values = race.values
+    names = [f"race: {item}" for item in race.news] or ["race: nothing new"]
+    if race.event and race.turns_since_event < 3:
+        when = ("just now", "one utterance ago", "two utterances ago")[race.turns_since_event]
+        names.append(f"event: {race.event}, {when}")
+    if "viewpoint" in values:
+        names.append(f"viewpoint: {values['viewpoint']}")
+    if "elapsed" in values:
+        names.append(f"elapsed: {_STAGES[bisect(_STAGE_ENDS, values['elapsed'])]}")
+    if values.get("position") == 1:
+        names.append("position: leading")
+    if "lap" in values and values["lap"] == values.get("laps"):
+        names.append("lap: last")
+    names += (f"gap {side}: close" for side, gap in race.noted_gaps.items() if gap <= CLOSE)
+    return dict.fromkeys(names, 1.0)
+
+
+def _habits(memory: Memory, labels: Sequence[str], shares: Vector) -> Vector:
+    habits = memory.habits
+
+    def spread(values: Mapping[str, float], default: float) -> Vector:
+        return np.array([values.get(label, default) for label in labels])
+
+    counts = spread(habits.counts, 0)
+    share = (counts + 20 * shares) / (habits.turns + 20)
+    after = habits.follows.get(habits.leading or "", {})
+    following = (spread(after, 0) + 10 * share) / (sum(after.values()) + 10)
+    turns_ago = habits.turns - spread(habits.last_turn, -np.inf)
+    seconds_ago = np.abs((memory.race.now or 0.0) - spread(habits.last_t, -np.inf))
+    recency = np.exp(np.array([turns_ago / -1.5, turns_ago / -6, seconds_ago / -20]))
+    return np.array([counts == 0, np.log(share / shares), np.log(following / share), *recency])

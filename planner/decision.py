@@ -1,0 +1,42 @@
+"""From probabilities to a set of labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner.scheme import Vector
+
+RUNNERS_UP = 5
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Outputs the labels at or above `threshold`, and never fewer than `at_least`."""
+
+    labels: Sequence[str]
+    threshold: float
+    at_least: int = 1
+
+    def apply(self, probabilities: Vector) -> tuple[tuple[str, ...], list[tuple[str, float]]]:
+        """The chosen labels, and the ranking from which they come, best first."""
+        count = max(int(np.count_nonzero(probabilities >= self.threshold)), self.at_least)
+        best = (-probabilities).argsort(kind="stable")[: max(count, RUNNERS_UP)]
+        ranked = [
+            (self.labels[i], round(p, 4)) for i, p in zip(best.tolist(), probabilities[best].tolist(), strict=True)
+        ]
+        return tuple(label for label, _ in ranked[:count]), ranked
+
+    @classmethod
+    def tuned(
+        cls, labels: Sequence[str], probabilities: Vector, truth: NDArray[np.bool_], at_least: int = 1
+    ) -> "Decision":
+        """The decision with the best micro-F1 on these held-out probabilities."""
+        forced = (-probabilities).argsort(axis=1).argsort(axis=1) < at_least
+
+        def f1(threshold: float) -> float:
+            chosen = forced | (probabilities >= threshold)
+            return float(2 * (chosen & truth).sum() / max(chosen.sum() + truth.sum(), 1))
+
+        return cls(tuple(labels), max((step / 100 for step in range(1, 100)), key=f1), at_least)

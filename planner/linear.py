@@ -1,0 +1,43 @@
+"""A linear model over text and cues, with an output for each label."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner.features import Features
+from planner.scheme import Vector
+from streams.weights import Arrays
+
+
+@dataclass(frozen=True)
+class Linear:
+    features: Features
+    weights: NDArray[np.float32]
+    bias: Vector
+
+    @classmethod
+    def rounded(cls, features: Features, weights: Vector, bias: Vector) -> Self:
+        """With the half precision of its file, so that saving a model changes no result."""
+        return cls(features, weights.astype(np.float16).astype(np.float32), bias)
+
+    def logits(self, text: str, cues: Mapping[str, float]) -> Vector:
+        rows, values = self.features.vector(text, cues)
+        return values @ self.weights[rows] + self.bias
+
+    def carried(self, wider: Features, prior: Vector) -> Vector:
+        """Its weights, then a row for its bias, over more features and labels. A new label starts at its `prior`."""
+        bias = np.concatenate((self.bias, prior[len(self.bias) :]))
+        return np.vstack([self.features.carry(self.weights, wider, len(prior)), bias])
+
+    def dump(self) -> tuple[dict[str, Any], Arrays]:
+        description, arrays = self.features.dump()
+        return description, arrays | {"weights": self.weights.astype(np.float16), "bias": self.bias}
+
+    @classmethod
+    def load(cls, description: dict[str, Any], arrays: Arrays) -> Self:
+        features = Features.load(description, arrays)
+        weights = arrays["weights"].astype(np.float32).reshape(len(features), len(arrays["bias"]))
+        return cls(features, weights, arrays["bias"])

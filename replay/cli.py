@@ -1,0 +1,110 @@
+"""The `replay` command."""
+
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from streams import command
+
+
+class _PlayByDefault(click.Group):
+    """`replay FILE…` means `replay play FILE…`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*self.commands, *ctx.help_option_names):
+            args = ["play", *args]
+        return super().parse_args(ctx, args)
+
+
+def _speed(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+    if value is None:
+        return None
+    try:
+        speed = math.inf if value.lower() == "max" else float(value.lower().removesuffix("x"))
+    except ValueError:
+        speed = 0
+    if not speed > 0:
+        raise click.BadParameter(f"{value!r} is neither a number above 0 nor max.")
+    return speed
+
+
+def _speed_option(help: str, default: str | None = None) -> Callable[[command.F], command.F]:
+    return click.option("--speed", metavar="N|max", default=default, callback=_speed, help=help)
+
+
+_files = click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path))
+_kind = click.option("--as", "kind", type=click.Choice(["commentary", "meeting"]), help="Override the files' own kind.")
+
+
+@click.group(cls=_PlayByDefault, context_settings=command.SETTINGS, subcommand_metavar="FILE... | COMMAND [ARGS]...")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Plays recorded sessions through the service. `replay FILE... --help` lists the options for that."""
+    context.with_resource(command.sentences())
+
+
+@main.command()
+@_files
+@command.broker_option("The broker of a running service. Without it, a private service runs for the length of the run.")
+@_speed_option("A multiple of the recorded speed.  [default: 1]", "1")
+@_kind
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write every result to this JSON Lines file."
+)
+@command.model_option
+@command.meeting_model_option
+@command.abstractive_option
+@command.prefix_option
+@click.option("--quiet", "-q", is_flag=True, help="Print only the totals and scores.")
+def play(files: tuple[Path, ...], kind: Literal["commentary", "meeting"] | None, **options: Any) -> None:
+    """Play files or folders. This is what `replay FILE...` does."""
+    from replay.run import run
+    from streams.corpus import read_corpus
+
+    if options["broker"] is not None and (options["model"] or options["meeting_model"]):
+        raise click.UsageError("With --broker, the running service decides the model: give it to `planner serve`.")
+    command.run_job(run(read_corpus(*files, kind=kind), **options))
+
+
+@main.command()
+@_files
+@_kind
+def convert(files: tuple[Path, ...], kind: Literal["commentary", "meeting"] | None) -> None:
+    """Print files as corpus lines, exactly as they were read."""
+    from streams.corpus import read_corpus
+    from streams.corpus.jsonl import format_row
+
+    for recording in read_corpus(*files, kind=kind):
+        rows = (format_row(line.fields(recording.name, recording.kind)) for line in recording.lines)
+        sys.stdout.buffer.write("".join(rows).encode())
+    sys.stdout.buffer.flush()
+
+
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@command.client_broker_option
+@click.option(
+    "--session", "sessions", multiple=True, metavar="NAME", help="Only this session, live or stored. Repeatable."
+)
+@click.option("--all", "everything", is_flag=True, help="Also the stored sessions that are not active now.")
+@command.prefix_option
+def record(file: Path, broker: str, sessions: tuple[str, ...], everything: bool, prefix: str) -> None:
+    """Save live sessions to a new FILE that replays, until Ctrl-C."""
+    from replay.recorder import record_file
+
+    command.run_service(record_file(file, broker, prefix, sessions, everything))
+
+
+@main.command()
+@_speed_option("A multiple of the recorded speed.  [default: 3, or max with no terminal]")
+@command.model_option
+@command.abstractive_option
+def demo(speed: float | None, model: str | None) -> None:
+    """Play a Japanese race and meeting side by side, with the dashboard."""
+    from replay.demo import demo
+
+    command.run_job(demo(speed, model))

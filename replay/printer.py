@@ -1,0 +1,54 @@
+"""Results as lines that a person can follow."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from streams.corpus import Recording
+from streams.messages import Error, Label, Plan, Result, Segment, Summary
+from streams.text.display import clock, printable
+
+
+class Printer:
+    """Gathers lines and writes them in bursts, so that a fast replay is not held up by the terminal."""
+
+    def __init__(self, recordings: Sequence[Recording]) -> None:
+        self._utterances = {recording.name: recording.utterances() for recording in recordings}
+        self._named = len(recordings) > 1
+        self._lines: list[str] = []
+
+    def add(self, result: Result) -> None:
+        if line := self._describe(result):
+            name = click.style(printable(result.session), dim=True) + " " if self._named else ""
+            self._lines.append(name + line)
+
+    def take(self) -> str:
+        """The lines since the last call."""
+        lines, self._lines = self._lines, []
+        text = "".join(f"{line}\n" for line in lines)
+        return text if sys.stdout.isatty() else click.unstyle(text)
+
+    def _describe(self, result: Result) -> str | None:
+        match result:
+            case Label():
+                utterance = self._utterances[result.session].get(result.id)
+                when, text = (clock(utterance.t), utterance.text) if utterance else ("", "")
+                return _line(when or f"#{result.id}", text, f"[{', '.join(result.labels)}]", "cyan")
+            case Plan():
+                due = "" if result.speak_in is None else f" in {result.speak_in:.1f} s"
+                return _line("", "", f"→ {', '.join(result.labels)}{due} ({'; '.join(result.because)})", "green")
+            case Segment():
+                span = f"utterances {result.first} to {result.last}"
+                heading = f"Segment {result.segment}: {result.topic or 'no topic'} ({span})"
+                return _line("", "", heading, "yellow")
+            case Summary() if result.final:
+                return _line("", f"{result.method}: {result.text or '(nothing to note)'}", "", "")
+            case Error():
+                return _line("", "", f"Error: {result.text}", "red")
+        return None
+
+
+def _line(when: str, plain: str, marked: str, colour: str) -> str:
+    parts = f"{when:>6}", printable(plain), marked and click.style(printable(marked), fg=colour)
+    return "  ".join(filter(None, parts))

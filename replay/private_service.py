@@ -1,0 +1,20 @@
+"""A service for the length of one run."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from streams.address import Address
+
+
+@asynccontextmanager
+async def private_service(model: str | None, meeting_model: Path | None, prefix: str) -> AsyncIterator[Address]:
+    """The real service on an embedded broker, on a free port, with a journal that is deleted afterwards."""
+    from planner.service import running
+    from streams.worker import Settings
+
+    with TemporaryDirectory(prefix="commentary-planner-") as state:
+        settings = Settings(Address(), Path(state), prefix)
+        async with running(settings, model, embedded_port=0, meeting_model=meeting_model) as settings:
+            yield settings.broker

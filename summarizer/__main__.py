@@ -1,0 +1,3 @@
+from summarizer.cli import main
+
+main(prog_name="summarizer")
