@@ -14,6 +14,14 @@ def by_frequency(recordings: Iterable[Recording]) -> Labels:
     return tuple(label for label, _ in counts.most_common())
 
 
-def repeated(labels: dict[int, Labels]) -> dict[int, Labels]:
-    """For each of these utterances but the first, the labels of the one before it."""
-    return {id: labels[before] for before, id in pairwise(labels)}
+def repeated(recording: Recording, labels: dict[int, Labels]) -> dict[int, Labels]:
+    """For each utterance but the first: the given labels of the last one before it, skipping unannotated ones."""
+    forecasts = {}
+    last: Labels = ()
+    annotated = recording.labels()
+    for before, id in pairwise(recording.utterances()):
+        if before in annotated:
+            last = labels.get(before, ())
+        if id in labels:
+            forecasts[id] = last
+    return forecasts

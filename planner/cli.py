@@ -57,10 +57,15 @@ def dashboard(broker: str, prefix: str) -> None:
 @main.command()
 @command.corpus_argument
 @command.model_out_option
-@click.option("--method", type=click.Choice(["fast"]), help="How to label.  [default: fast]")
+@click.option("--method", type=click.Choice(["encoder", "fast", "bilstm"]), help="How to label.  [default: encoder]")
+@click.option(
+    "--encoder", metavar="NAME|DIR", help="Another BERT-like encoder to fine-tune, on the hub or in a folder."
+)
 @click.option("--from", "base", metavar="NAME|PATH", help="Continue from this model.")
 @command.seed_option
-def train(corpus: tuple[Path, ...], out: Path, method: str | None, base: str | None, seed: int) -> None:
+def train(
+    corpus: tuple[Path, ...], out: Path, method: str | None, encoder: str | None, base: str | None, seed: int
+) -> None:
     """Learn labels and forecasts from recordings whose lines have `labels`."""
     from rich.console import Console
 
@@ -74,7 +79,9 @@ def train(corpus: tuple[Path, ...], out: Path, method: str | None, base: str | N
     check_writable(out)
     with showing_progress():
         recordings = read_corpus(*corpus, kind="commentary")
-        trained = train(recordings, method, base=load_model(base) if base else None, seed=seed)
+        trained = train(
+            recordings, method, base=load_model(base, fall_back=False) if base else None, encoder=encoder, seed=seed
+        )
     save_model(trained.model, out)
     console = Console()
     if trained.label_scores:

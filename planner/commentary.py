@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from planner.decision import Decision
-from planner.memory import Habits, Memory, Turn
+from planner.memory import EARLIER, Habits, Memory, Turn
 from planner.scheme import Vector
 from streams.messages import Label, Plan, Result, State, Utterance
 from streams.session import REVISABLE
@@ -15,7 +15,7 @@ class Labeller(Protocol):
     @property
     def decision(self) -> Decision: ...
 
-    def probabilities(self, turn: Turn, previous: Turn | None) -> Vector:
+    def probabilities(self, turn: Turn, earlier: Sequence[Turn]) -> Vector:
         """The probability of each of `decision.labels` for a turn."""
 
 
@@ -53,11 +53,12 @@ class Commentary:
         race.update(utterance)
         turn = Turn(id, utterance.text, utterance.t, utterance.end, utterance.speaker, news=race.spoken_of())
         turn.viewpoint, turn.elapsed = race.values.get("viewpoint"), race.values.get("elapsed")
+        turn.is_context = turn.speaker in self._model.listeners
         turns.append(turn)
-        del turns[: -REVISABLE - 1]
+        del turns[: -REVISABLE - EARLIER]
         self.memory.spoken += 1
         label = self._label(len(turns) - 1)
-        self._learn_habits([turn])
+        self.memory.habits.add(turn)
         return [label, self._plan()]
 
     def revise(self, id: int, utterance: Utterance) -> Sequence[Result]:
@@ -69,7 +70,8 @@ class Commentary:
             turns[index].end = utterance.end
         label = self._label(index)
         self.memory.habits = Habits()
-        self._learn_habits(turns)
+        for turn in turns:
+            self.memory.habits.add(turn)
         return [label, self._plan()] if index == len(turns) - 1 else [label]
 
     def observe(self, state: State) -> Sequence[Result]:
@@ -85,15 +87,10 @@ class Commentary:
         turn.labels, turn.scores = (), {}
         if turn.text.strip():
             turn.labels, ranked = labeller.decision.apply(
-                labeller.probabilities(turn, turns[index - 1] if index else None)
+                labeller.probabilities(turn, turns[max(index - EARLIER, 0) : index])
             )
             turn.scores = dict(ranked)
         return Label(id=turn.id, labels=turn.labels, scores=turn.scores)
-
-    def _learn_habits(self, turns: Sequence[Turn]) -> None:
-        for turn in turns:
-            if turn.speaker not in self._model.listeners:
-                self.memory.habits.add(turn)
 
     def _plan(self) -> Plan:
         memory, model = self.memory, self._model

@@ -1,6 +1,7 @@
 """The fast labeller: a linear model over character n-grams and the moment's context."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -34,7 +35,7 @@ class FastLabeller:
     def logits(self, turn: Turn) -> Vector:
         return self.linear.logits(turn.text, context_cues(turn))
 
-    def probabilities(self, turn: Turn, previous: Turn | None) -> Vector:
+    def probabilities(self, turn: Turn, earlier: Sequence[Turn]) -> Vector:
         return sigmoid(self.logits(turn))
 
     def dump(self) -> tuple[dict[str, Any], Arrays]:

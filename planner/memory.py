@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from planner.race import Race
 
+EARLIER = 24
+"""How many turns before its own a labeller is shown."""
+
 
 @dataclass(slots=True)
 class Turn:
@@ -19,6 +22,12 @@ class Turn:
     news: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
+    is_context: bool = False
+    """Whether its speaker is one of the model's `listeners`."""
+
+    @property
+    def in_history(self) -> bool:
+        return bool(self.labels) and not self.is_context
 
 
 @dataclass
@@ -36,7 +45,7 @@ class Habits:
     leading: str | None = None
 
     def add(self, turn: Turn) -> None:
-        if not turn.labels:
+        if not turn.in_history:
             return
         self.turns += 1
         after = self.follows.setdefault(self.leading or "", {})
@@ -55,7 +64,7 @@ class Memory:
     race: Race = field(default_factory=Race)
     habits: Habits = field(default_factory=Habits)
     turns: list[Turn] = field(default_factory=list)
-    """The latest turns: enough for any revision to find its own and the one before."""
+    """The latest turns: enough for any revision to find its own and the `EARLIER` ones."""
 
     spoken: int = 0
     planned: bool = False

@@ -22,3 +22,8 @@ def content_of(label: str) -> str:
 
 def sigmoid(logits: Vector) -> Vector:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def logit(probabilities: Vector) -> Vector:
+    bounded = np.clip(probabilities, 1e-9, 1 - 1e-9)
+    return np.asarray(np.log(bounded / (1 - bounded)))

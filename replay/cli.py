@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import click
 
+from replay.experiments.cli import experiment
 from streams import command
 
 
@@ -45,6 +46,9 @@ _kind = click.option("--as", "kind", type=click.Choice(["commentary", "meeting"]
 def main(context: click.Context) -> None:
     """Plays recorded sessions through the service. `replay FILE... --help` lists the options for that."""
     context.with_resource(command.sentences())
+
+
+main.add_command(experiment)
 
 
 @main.command()

@@ -19,3 +19,7 @@ class JournalError(Failure):
 
 class ModelError(Failure):
     """A model is missing, damaged or of the wrong kind."""
+
+
+class DownloadError(ModelError):
+    """A pretrained model is not on this machine, and cannot be fetched."""

@@ -12,6 +12,13 @@ class Tally:
     predicted: int = 0
     true: int = 0
 
+    @classmethod
+    def of(cls, cases: Iterable[tuple[Iterable[Hashable], Iterable[Hashable]]]) -> "Tally":
+        tally = cls()
+        for predicted, true in cases:
+            tally.add(predicted, true)
+        return tally
+
     def add(self, predicted: Iterable[Hashable], true: Iterable[Hashable]) -> None:
         """Counts one case: the set of things predicted for it against the set that is right."""
         predicted, true = set(predicted), set(true)

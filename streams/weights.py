@@ -19,6 +19,15 @@ _KEY = "commentary-planner"
 Arrays = dict[str, NDArray[Any]]
 
 
+def nest(name: str, arrays: Arrays) -> Arrays:
+    """A part's arrays under its name, to lie beside those of other parts."""
+    return {f"{name}.{key}": array for key, array in arrays.items()}
+
+
+def unnest(name: str, arrays: Arrays) -> Arrays:
+    return {key.removeprefix(f"{name}."): array for key, array in arrays.items() if key.startswith(f"{name}.")}
+
+
 def write_model(path: Path, maker: str, description: Mapping[str, Any], arrays: Arrays) -> None:
     """`maker` is the command that trains such models."""
     header = json.dumps({"format": FORMAT, "maker": maker, **description}, ensure_ascii=False, separators=(",", ":"))

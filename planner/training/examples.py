@@ -4,16 +4,16 @@ So a model is never shown anything in training that it could not know live.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planner.commentary import Commentary, Model
+from planner.commentary import Commentary, Labeller, Model
 from planner.decision import Decision
-from planner.memory import Memory, Turn
+from planner.memory import EARLIER, Memory, Turn
 from planner.scheme import Vector
 from streams.corpus import Recording
 from streams.corpus.folds import folds
@@ -24,12 +24,13 @@ T = TypeVar("T", covariant=True)
 
 @dataclass(frozen=True)
 class Example(Generic[T]):
-    """A turn, its right labels if it has any, and what was `seen` at each plan since the turn before."""
+    """A turn, its right labels if any, its labeller's answer, and what was `seen` at each plan that led up to it."""
 
     session: int
     turn: Turn
-    previous: Turn | None
+    earlier: Sequence[Turn]
     truth: tuple[str, ...] | None
+    probabilities: Vector
     seen: Sequence[T]
 
 
@@ -45,7 +46,7 @@ class Script:
         answers = {id: np.isin(labels, right).astype(np.float64) for id, right in recording.labels().items()}
         return cls(Decision(labels, 0.5, at_least=0), answers)
 
-    def probabilities(self, turn: Turn, previous: Turn | None) -> Vector:
+    def probabilities(self, turn: Turn, earlier: Sequence[Turn]) -> Vector:
         return self.answers.get(turn.id, np.zeros(len(self.decision.labels)))
 
 
@@ -71,21 +72,27 @@ class Outcome:
 
 
 class _Observer(Generic[T]):
-    """Takes the forecaster's place, and notes each new turn with what `look` saw at the plans before it."""
+    """Stands between a session and its labeller, and in the forecaster's place, noting what passes."""
 
-    decision = Decision((), 1.0, at_least=0)
-
-    def __init__(self, look: Callable[[Memory], T]) -> None:
-        self.noted: list[tuple[Turn, Turn | None, list[T]]] = []
+    def __init__(self, labeller: Labeller, look: Callable[[Memory], T]) -> None:
+        self.decision = labeller.decision
+        self.noted: list[tuple[Turn, list[Turn], list[T]]] = []
+        self.answers: dict[int, Vector] = {}
+        self.nothing = np.zeros(len(self.decision.labels))
+        self._labeller = labeller
         self._look = look
         self._seen: list[T] = []
 
+    def probabilities(self, turn: Turn, earlier: Sequence[Turn]) -> Vector:
+        self.answers[turn.id] = self._labeller.probabilities(turn, earlier)
+        return self.answers[turn.id]
+
     def forecast(self, memory: Memory) -> tuple[Vector, tuple[str, ...]]:
         if memory.spoken > len(self.noted):
-            self.noted.append((memory.turns[-1], memory.turns[-2] if memory.spoken > 1 else None, self._seen))
+            self.noted.append((memory.turns[-1], memory.turns[-EARLIER - 1 : -1], self._seen))
             self._seen = []
         self._seen.append(self._look(memory))
-        return np.zeros(0), ()
+        return self.nothing, ()
 
 
 def listeners(recordings: Sequence[Recording]) -> list[str]:
@@ -100,15 +107,20 @@ def listeners(recordings: Sequence[Recording]) -> list[str]:
     return [speaker for speaker, count in turns.items() if count >= 50 and speaker not in labelled]
 
 
-def gather(recordings: Sequence[Recording], scripts: Sequence[Script], look: Callable[[Memory], T]) -> list[Example[T]]:
-    """An example for every turn, with each recording labelled by its script."""
+def gather(
+    recordings: Sequence[Recording], labellers: Iterable[Labeller], look: Callable[[Memory], T]
+) -> list[Example[T]]:
+    """An example for every turn, with each recording labelled by its own labeller."""
     examples = []
     unlabelled = listeners(recordings)
-    for number, (recording, script) in enumerate(zip(recordings, scripts, strict=True)):
-        observer = _Observer(look)
-        Session(recording.name, Commentary(Model(script, observer, listeners=unlabelled))).run(recording.messages())
+    for number, (recording, labeller) in enumerate(zip(recordings, labellers, strict=True)):
+        observer = _Observer(labeller, look)
+        Session(recording.name, Commentary(Model(observer, observer, listeners=unlabelled))).run(recording.messages())
         truth = recording.labels()
-        examples += [Example(number, turn, before, truth.get(turn.id), seen) for turn, before, seen in observer.noted]
+        examples += [
+            Example(number, turn, earlier, truth.get(turn.id), observer.answers.get(turn.id, observer.nothing), seen)
+            for turn, earlier, seen in observer.noted
+        ]
     return examples
 
 

@@ -15,7 +15,7 @@ from planner.forecaster import LinearForecaster
 from planner.linear import Linear
 from planner.scheme import Vector, halves, sigmoid
 from planner.training.examples import Example, Outcome, Script, gather, held_out, truth_matrix
-from planner.training.linear import prior_logits, sparse_rows, with_bias
+from planner.training.linear import log_loss, prior_logits, sparse_rows, with_bias
 from streams.corpus import Recording
 from streams.progress import track
 
@@ -68,7 +68,7 @@ class _Problem:
             errors = sigmoid(logits) - self.truth
             habit = np.einsum("ihl,il->hl", self.habits, errors)
             slopes = scale * (columns @ errors) @ self.sharing.T, np.c_[habit.sum(axis=1), 0.2 * habit]
-            return _log_loss(logits, self.truth) + float(x @ x) / 2, np.concatenate(
+            return log_loss(logits, self.truth) + float(x @ x) / 2, np.concatenate(
                 [slope.ravel() for slope in slopes]
             ) + x
 
@@ -76,10 +76,6 @@ class _Problem:
         return unpack(
             optimize.minimize(loss, zeros, jac=True, method="L-BFGS-B", options={"maxiter": 40, "maxcor": 5}).x
         )
-
-
-def _log_loss(logits: Vector, truth: NDArray[np.bool_]) -> float:
-    return float((np.logaddexp(0, logits) - truth * logits).sum())
 
 
 def train_forecaster(
@@ -117,7 +113,7 @@ def train_forecaster(
     for learnt, unseen in track(list(held_out(examples, 4, seed)), "Forecaster"):
         for freedom, logits in trials.items():
             logits[unseen] = problem.part(unseen).logits(*problem.part(learnt).solve(freedom))
-    best = min(GRID, key=lambda freedom: _log_loss(trials[freedom], problem.truth))
+    best = min(GRID, key=lambda freedom: log_loss(trials[freedom], problem.truth))
     decision = Decision.tuned(labels, sigmoid(trials[best]), problem.truth)
 
     weights, habit_weights = problem.solve(best)

@@ -34,3 +34,7 @@ def prior_logits(truth: NDArray[np.bool_]) -> Vector:
     counts = truth.sum(axis=0)
     logits: Vector = np.log((counts + 0.5) / (len(truth) - counts + 0.5))
     return logits
+
+
+def log_loss(logits: Vector, truth: NDArray[np.bool_]) -> float:
+    return float((np.logaddexp(0, logits) - truth * logits).sum())

@@ -8,19 +8,21 @@ from importlib import import_module
 import numpy as np
 
 from planner.baselines import by_frequency, repeated
-from planner.commentary import Model
+from planner.commentary import Forecaster, Labeller, Model
 from planner.forecaster import LinearForecaster
-from planner.metrics import Labels
-from planner.model import METHODS, method_of
-from planner.training.examples import Example, Outcome, Script, gather, listeners
+from planner.in_context import text_labeller
+from planner.metrics import Labels, side_by_side
+from planner.parts import name_of
+from planner.training.examples import Outcome, Script, gather, listeners
 from planner.training.forecaster import train_forecaster
+from planner.training.in_context import put_in_context
 from planner.training.timer import train_timer
 from streams.corpus import Recording
 from streams.errors import CorpusError, ModelError
-from streams.messages import Utterance
 from streams.progress import track
 from streams.tally import Tally
 
+METHODS = ("encoder", "fast", "bilstm")
 FEWEST = 50
 MOST_LABELS = 200
 
@@ -35,38 +37,67 @@ class Trained:
 
 
 def train(
-    recordings: Iterable[Recording], method: str | None = None, *, base: Model | None = None, seed: int = 0
+    recordings: Iterable[Recording],
+    method: str | None = None,
+    *,
+    base: Model | None = None,
+    encoder: str | None = None,
+    seed: int = 0,
 ) -> Trained:
     """Learns the recordings' labels, whatever their scheme. Lines without labels serve as context.
 
-    With a `base` it continues from that model, by that model's method. If then nothing is labelled, the base's own
-    labels are taken as right, and only the forecast and its timing are fitted.
+    `encoder` names another pretrained encoder to start from, on the hub or in a folder. With a `base`, training
+    continues from that model, by that model's method. If then nothing is labelled, the base's own labels are taken
+    as right, and only the forecast and its timing are fitted.
     """
     recordings = list(recordings)
-    if base and method not in (None, method_of(base)):
-        raise ModelError(f"The model to continue from uses --method {method_of(base)}, not {method}.")
-    method = method_of(base) if base else method or METHODS[0]
-    if method not in METHODS:
-        raise ModelError(f"There is no training method {method!r}: use {', '.join(METHODS)}.")
+    method = _method(method, base, encoder)
     if base and not by_frequency(recordings):
         return _adapt(recordings, base, seed)
-    labels = _scheme(recordings, base)
-    examples = gather(recordings, [Script.of_truth(labels, recording) for recording in recordings], lambda _: None)
-    module = import_module(f"planner.training.{method}")
-    labeller, labelled = module.train_labeller(examples, labels, seed, base and base.labeller)
-    scripts = labelled.scripts(len(recordings))
-    forecaster, forecast = train_forecaster(recordings, scripts, seed, _forecaster_of(base))
+    labels = scheme(recordings, base)
+    scripts = [Script.of_truth(labels, recording) for recording in recordings]
+    labeller: Labeller
+    forecaster: Forecaster
+    if method == "bilstm":
+        from planner.training.bilstm import train_pair
+
+        (labeller, labelled), (forecaster, forecast) = train_pair(recordings, labels, seed)
+    else:
+        examples = gather(recordings, scripts, lambda _: None)
+        start = text_labeller(base.labeller) if base else None
+        options = {"encoder": encoder} if method == "encoder" else {}
+        labeller, labelled = import_module(f"planner.training.{method}").train_labeller(
+            examples, labels, seed, start, **options
+        )
+        labeller, labelled = put_in_context(labeller, labelled, recordings)
+        scripts = labelled.scripts(len(recordings))
+        forecaster, forecast = train_forecaster(recordings, scripts, seed, _forecaster_of(base))
     timer = train_timer(recordings, scripts, seed) or (base.timer if base else None)
     model = Model(labeller, forecaster, timer, listeners(recordings))
     own = labelled.chosen(len(recordings))
     return Trained(model, _scores(recordings, own), _forecast_scores(recordings, forecast, own))
 
 
+def _method(method: str | None, base: Model | None, encoder: str | None) -> str:
+    if base:
+        theirs = name_of(text_labeller(base.labeller))
+        if theirs == "bilstm":
+            raise ModelError("Training cannot continue from a BiLSTM, whose vocabulary is fixed.")
+        if encoder or method not in (None, theirs):
+            raise ModelError(f"The model to continue from decides the method ({theirs}) and the encoder.")
+        return theirs
+    if method not in (None, *METHODS):
+        raise ModelError(f"There is no training method {method!r}: use {', '.join(METHODS)}.")
+    if encoder and method not in (None, "encoder"):
+        raise ModelError(f"The method {method} uses no pretrained encoder.")
+    return method or "encoder"
+
+
 def _forecaster_of(base: Model | None) -> LinearForecaster | None:
     return base.forecaster if base and isinstance(base.forecaster, LinearForecaster) else None
 
 
-def _scheme(recordings: Sequence[Recording], base: Model | None) -> list[str]:
+def scheme(recordings: Sequence[Recording], base: Model | None = None) -> list[str]:
     """The labels to learn, with a base's first."""
     answers = [labels for recording in recordings for labels in recording.labels().values()]
     found = sorted(by_frequency(recordings))
@@ -88,40 +119,30 @@ def _scheme(recordings: Sequence[Recording], base: Model | None) -> list[str]:
 
 
 def _adapt(recordings: Sequence[Recording], base: Model, seed: int) -> Trained:
-    decision = base.labeller.decision
-    examples: Sequence[Example[object]] = gather(recordings, [Script(decision, {})] * len(recordings), lambda _: None)
-    if len(examples) < FEWEST:
-        raise CorpusError(f"Fitting the forecast needs at least {FEWEST} utterances; the corpus has {len(examples)}.")
-    probabilities = [base.labeller.probabilities(e.turn, e.previous) for e in track(examples, "Labelling")]
-    labelled = Outcome(examples, decision, np.array(probabilities))
+    if (count := sum(len(recording.utterances()) for recording in recordings)) < FEWEST:
+        raise CorpusError(f"Fitting the forecast needs at least {FEWEST} utterances; the corpus has {count}.")
+    examples = gather(recordings, (base.labeller for _ in track(recordings, "Labelling")), lambda _: None)
+    labelled = Outcome(examples, base.labeller.decision, np.array([example.probabilities for example in examples]))
     own, scripts = labelled.chosen(len(recordings)), labelled.scripts(len(recordings))
-    recordings = [_with_labels(recording, labels) for recording, labels in zip(recordings, own, strict=True)]
+    recordings = [
+        recording.with_labels(
+            {id: own[index][id] for id, said in recording.utterances().items() if said.speaker not in base.listeners}
+        )
+        for index, recording in enumerate(recordings)
+    ]
     forecaster, forecast = train_forecaster(recordings, scripts, seed, _forecaster_of(base))
     model = replace(base, forecaster=forecaster, timer=train_timer(recordings, scripts, seed) or base.timer)
     return Trained(model, {}, _forecast_scores(recordings, forecast, own))
-
-
-def _with_labels(recording: Recording, labels: dict[int, Labels]) -> Recording:
-    lines = [
-        replace(line, labels=labels[line.message.id])
-        if isinstance(line.message, Utterance) and line.message.id in labels
-        else line
-        for line in recording.lines
-    ]
-    return replace(recording, lines=tuple(lines))
 
 
 def _forecast_scores(
     recordings: Sequence[Recording], forecast: Outcome, own: list[dict[int, Labels]]
 ) -> dict[str, Tally]:
     chosen = forecast.chosen(len(recordings))
-    for forecasts, labels in zip(chosen, own, strict=True):
-        forecasts.pop(next(iter(labels), 0), None)  # A session's first utterance has no forecast.
+    for forecasts, recording in zip(chosen, recordings, strict=True):
+        forecasts.pop(next(iter(recording.utterances()), 0), None)  # A session's first utterance has no forecast.
     scores = _scores(recordings, chosen)
-    last = [
-        repeated({id: labels[id] for id in recording.labels()})
-        for recording, labels in zip(recordings, own, strict=True)
-    ]
+    last = [repeated(recording, labels) for recording, labels in zip(recordings, own, strict=True)]
     return scores | {"Repeat the last labels": _tally(recordings, last)}
 
 
@@ -134,9 +155,4 @@ def _scores(recordings: Sequence[Recording], predicted: list[dict[int, Labels]])
 
 
 def _tally(recordings: Sequence[Recording], predicted: list[dict[int, Labels]]) -> Tally:
-    tally = Tally()
-    for recording, labels in zip(recordings, predicted, strict=True):
-        for id, right in recording.labels().items():
-            if id in labels:
-                tally.add(labels[id], right)
-    return tally
+    return Tally.of(side_by_side(recordings, predicted))

@@ -1,7 +1,7 @@
 """A recorded session, with the right answers where it has them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,16 @@ class Recording:
     def labels(self) -> dict[int, tuple[str, ...]]:
         """The right labels by id, for the utterances that have them."""
         return {id: line.labels for id, line in self._spoken() if line.labels is not None}
+
+    def with_labels(self, labels: Mapping[int, tuple[str, ...]]) -> "Recording":
+        """The same session with these right labels, by id, and no others."""
+        lines = (
+            replace(line, labels=labels.get(line.message.id))
+            if isinstance(line.message, Utterance) and line.message.id is not None
+            else line
+            for line in self.lines
+        )
+        return replace(self, lines=tuple(lines))
 
     def importance(self) -> dict[int, bool]:
         """Whether each annotated utterance is important, by id."""

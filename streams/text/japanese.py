@@ -20,7 +20,8 @@ _PARTS: dict[str, Part] = {
 _DEMONSTRATIVES = (
     "此れ 其れ 彼れ 此処 其処 彼処 此方 其方 彼方 此の 其の 彼の こんな そんな あんな こう そう ああ".split()
 )
-_LEMMA = 7
+_LEMMA, _KANA = 7, 17
+_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
 @cache
@@ -49,6 +50,18 @@ def _token(surface: str, raw_features: str) -> Token:
     return Token(surface, lemma or surface, part)
 
 
+def _parse(text: str) -> Any:
+    return _tagger()(text.replace("\0", " "))  # MeCab reads a C string, and would stop at a NUL.
+
+
 def tokenize(text: str) -> list[Token]:
-    # MeCab reads a C string, and would stop at a NUL.
-    return [_token(word.surface, word.feature_raw) for word in _tagger()(text.replace("\0", " "))]
+    return [_token(word.surface, word.feature_raw) for word in _parse(text)]
+
+
+def readings(text: str) -> list[tuple[str, str]]:
+    """Each word as written, and in hiragana where the dictionary knows how it is read."""
+    words = []
+    for word in _parse(text):
+        kana = word.feature[_KANA] if len(word.feature) > _KANA else ""
+        words.append((word.white_space + word.surface, word.white_space + (kana.translate(_HIRAGANA) or word.surface)))
+    return words

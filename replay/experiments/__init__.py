@@ -1,0 +1,1 @@
+"""Experiments: the two papers' tables, with our own methods beside theirs. Each returns a `Report`."""

@@ -1,0 +1,98 @@
+"""Pretrained models: fetched from the Hugging Face hub or a folder, and converted once into the user's cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from streams.errors import DownloadError, ModelError
+
+CACHE_VARIABLE = "PLANNER_CACHE"
+# Weights are safetensors only, and no code is fetched.
+_FILES = [
+    "config.json",
+    "generation_config.json",
+    "model*.safetensors*",
+    "*token*.json",
+    "*.model",
+    "vocab.*",
+    "merges.txt",
+]
+
+
+@cache
+def fetch(name: str) -> Path:
+    """The folder that holds a model, downloaded if need be. Raises `DownloadError`."""
+    if Path(name).is_dir():
+        return Path(name)
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, etag_timeout=10))
+    except Exception as error:  # The hub's client raises its own errors, its HTTP library's, and the system's.
+        cause = str(error).strip().splitlines()[0].split(". ")[0].rstrip(".:")
+        raise DownloadError(f"Cannot download {name} from the Hugging Face hub ({cause}).") from None
+    if not any(folder.glob("*.safetensors")):
+        raise DownloadError(f"{name} has no safetensors weights, or they could not be downloaded.")
+    return folder
+
+
+def load_tokenizer(name: str | Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(fetch(str(name)) / "tokenizer.json"))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def quiet_transformers() -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    return transformers
+
+
+def load_encoder(name: str, **config: Any) -> Any:
+    """A BERT-like encoder in PyTorch, without its pooler."""
+    folder = fetch(name)
+    encoder = quiet_transformers().AutoModel.from_pretrained(
+        folder, use_safetensors=True, trust_remote_code=False, **config
+    )
+    encoder.pooler = None
+    return encoder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("commentary-planner", appauthor=False))
+
+
+def converted(key: str, base: str, module: str, arguments: Sequence[str] = (), given: bytes = b"") -> Path:
+    """The cached folder for `key`. If there is none, `python -m module BASE FOLDER arguments…` makes it from `given`.
+
+    The conversion has a process of its own, so that PyTorch never enters the one that serves.
+    """
+    folder = cache_folder() / key
+    if folder.is_dir():
+        return folder
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f"{key}.lock")):
+        if not folder.is_dir():
+            print(f"Preparing {base} for its first use…", file=sys.stderr, flush=True)
+            draft = folder.with_name(f"{key}.draft")
+            shutil.rmtree(draft, ignore_errors=True)
+            command = [sys.executable, "-P", "-m", module, str(fetch(base)), str(draft), *arguments]
+            done = subprocess.run(command, input=given, capture_output=True)
+            if done.returncode:
+                last_words = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
+                raise ModelError(f"Cannot convert {base}: {''.join(last_words) or f'status {done.returncode}'}")
+            draft.rename(folder)
+    return folder
