@@ -31,7 +31,7 @@ def serve(
     port: int,
     state: Path,
     model: str | None,
-    meeting_model: Path | None,
+    meeting_model: str | None,
     idle_after: float,
     prefix: str,
 ) -> None:

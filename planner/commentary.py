@@ -7,7 +7,7 @@ from typing import Protocol
 from planner.decision import Decision
 from planner.memory import EARLIER, Habits, Memory, Turn
 from planner.scheme import Vector
-from streams.messages import Label, Plan, Result, State, Utterance
+from streams.messages import Correction, Label, Plan, Result, State, Utterance
 from streams.session import REVISABLE
 
 
@@ -69,10 +69,19 @@ class Commentary:
         if utterance.end is not None:
             turns[index].end = utterance.end
         label = self._label(index)
-        self.memory.habits = Habits()
-        for turn in turns:
-            self.memory.habits.add(turn)
+        self._relearn_habits()
         return [label, self._plan()] if index == len(turns) - 1 else [label]
+
+    def correct(self, correction: Correction) -> Sequence[Result]:
+        """A person's labels replace the model's in the history, so they steer the plan."""
+        scores = dict.fromkeys(correction.labels, 1.0)
+        label = Label(id=correction.id, labels=tuple(scores), scores=scores, corrected=True)
+        for turn in self.memory.turns:
+            if turn.id == correction.id:
+                turn.labels, turn.scores, turn.corrected = label.labels, dict(scores), True
+                self._relearn_habits()
+                return [label, self._plan()]
+        return [label]
 
     def observe(self, state: State) -> Sequence[Result]:
         matters = self.memory.race.update(state)
@@ -81,9 +90,16 @@ class Commentary:
     def pause(self) -> Sequence[Result]:
         return []
 
+    def _relearn_habits(self) -> None:
+        self.memory.habits = Habits()
+        for turn in self.memory.turns:
+            self.memory.habits.add(turn)
+
     def _label(self, index: int) -> Label:
         turns, labeller = self.memory.turns, self._model.labeller
         turn = turns[index]
+        if turn.corrected:
+            return Label(id=turn.id, labels=turn.labels, scores=turn.scores, corrected=True)
         turn.labels, turn.scores = (), {}
         if turn.text.strip():
             turn.labels, ranked = labeller.decision.apply(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.memory import Memory
+from planner.memory import Memory, Turn
 from planner.race import Race
 from planner.scheme import Vector
 
@@ -24,6 +24,8 @@ _STAGE_ENDS = (0.02, 0.08, 0.25, 0.5, 0.75, 0.9, 0.96)
 _TURNS = ("1", "2", "3", "4", "5", "6 to 7", "8 to 11", "12 to 15", "16 to 19", "20 or later")
 _TURN_ENDS = (1, 2, 3, 4, 5, 7, 11, 15, 19)
 _AGES = ("last label", "label before last", "label three back")
+FEW_LABELS = 12
+"""With more, combinations of labels are too rare to learn from."""
 CLOSE = 0.6
 """A gap of this many seconds or less is a fight."""
 
@@ -47,10 +49,28 @@ def outlook(memory: Memory, labels: Sequence[str], shares: Vector) -> Outlook:
         for label, score in scores.items():
             if score >= 0.1:
                 cues[f"{age}: {label}"] = score
-    last = memory.turns[-1] if memory.turns else None
-    if last and last.speaker:
-        cues[f"last speaker: {last.speaker}"] = 1.0
-    return Outlook(cues, last.text[-200:] if last else "", _habits(memory, labels, shares))
+    if len(labels) <= FEW_LABELS:
+        cues |= {f"already covered: {label}": 0.7 for label in memory.habits.counts}
+        if len(memory.habits.latest) > 1:
+            before_last = next(iter(memory.habits.latest[1]))
+            cues[f"last two labels: {before_last}, {memory.habits.leading}"] = 0.7
+    text = ""
+    if memory.turns:
+        cues |= _speech_cues(last := memory.turns[-1])
+        # A listener's few words mean little without the end of what they answer.
+        answered = memory.turns[-2].text[-25:] + " " if last.is_context and len(memory.turns) > 1 else ""
+        text = answered + last.text[-200:]
+    return Outlook(cues, text, _habits(memory, labels, shares))
+
+
+def _speech_cues(last: Turn) -> dict[str, float]:
+    cues = {f"last speaker: {last.speaker}": 1.0} if last.speaker else {}
+    asks = not set(last.text[-3:]).isdisjoint("?？か")
+    if asks:
+        cues["a question was asked"] = 1.0
+    if last.is_context:
+        cues |= {f"{'asked' if asks else 'remarked'} about: {label}": p for label, p in last.scores.items() if p >= 0.1}
+    return cues
 
 
 def _race_cues(race: Race) -> dict[str, float]:

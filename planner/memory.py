@@ -22,6 +22,7 @@ class Turn:
     news: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
+    corrected: bool = False
     is_context: bool = False
     """Whether its speaker is one of the model's `listeners`."""
 

@@ -18,7 +18,7 @@ async def running(
     model: str | Path | None = None,
     *,
     embedded_port: int | None = None,
-    meeting_model: Path | None = None,
+    meeting_model: str | None = None,
 ) -> AsyncIterator[Settings]:
     """Serves both kinds of session for the length of the block, and yields the settings in force.
 
@@ -41,7 +41,7 @@ async def running(
         yield settings
 
 
-async def serve(settings: Settings, model: str | None, embedded_port: int | None, meeting_model: Path | None) -> None:
+async def serve(settings: Settings, model: str | None, embedded_port: int | None, meeting_model: str | None) -> None:
     """Runs the service until cancelled."""
     async with running(settings, model, embedded_port=embedded_port, meeting_model=meeting_model) as settings:
         broker = f"{settings.broker}{' (embedded)' * (embedded_port is not None)}"

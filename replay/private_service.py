@@ -9,7 +9,7 @@ from streams.address import Address
 
 
 @asynccontextmanager
-async def private_service(model: str | None, meeting_model: Path | None, prefix: str) -> AsyncIterator[Address]:
+async def private_service(model: str | None, meeting_model: str | None, prefix: str) -> AsyncIterator[Address]:
     """The real service on an embedded broker, on a free port, with a journal that is deleted afterwards."""
     from planner.service import running
     from streams.worker import Settings

@@ -8,22 +8,12 @@ from typing import TextIO
 import click
 
 from streams.client import FIRST_ANSWER, no_service
-from streams.corpus import Line
-from streams.corpus.jsonl import format_row
 from streams.errors import Failure
-from streams.messages import MOST_LISTED, Rejected
-from streams.watcher import Update, Watcher, watch
+from streams.export import corpus_line
+from streams.messages import MOST_LISTED
+from streams.watcher import Watcher, watch
 
 LINGER = 2.0
-
-
-def corpus_line(update: Update) -> str | None:
-    """An input as the service stored it. Bad messages are left out."""
-    message = update.entry.input
-    if isinstance(message, Rejected):
-        return None
-    arrived = round(update.entry.arrived, 3) if getattr(message, "t", 0) is None else None
-    return format_row(Line(message, arrived=arrived).fields(update.session, update.kind))
 
 
 async def record(watcher: Watcher, file: TextIO, on_start: Callable[[], None] = lambda: None) -> None:
@@ -31,8 +21,7 @@ async def record(watcher: Watcher, file: TextIO, on_start: Callable[[], None] = 
 
     async def write_next() -> None:
         for update in await watcher.poll():
-            if line := corpus_line(update):
-                file.write(line)
+            file.write(corpus_line(update.session, update.kind, update.entry))
         file.flush()
 
     deadline = time.monotonic() + FIRST_ANSWER

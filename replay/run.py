@@ -56,7 +56,7 @@ async def run(
     speed: float,
     out: Path | None = None,
     model: str | None = None,
-    meeting_model: Path | None = None,
+    meeting_model: str | None = None,
     quiet: bool = False,
 ) -> None:
     recordings = distinctly_named(recordings)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from streams.codec import Encoding, bundle, encode, to_fields
-from streams.messages import Ack, Done, End, History, Input, Output, Result, Sessions, Sync
+from streams.messages import Ack, Done, End, Health, History, Input, Minutes, Output, Result, Sessions, Sync
 
 WINDOW = 256
 FIRST_PROBE, LAST_PROBE = 1.0, 4.0
@@ -120,7 +120,7 @@ class Channel:
                 self._catch_up(answer)
             case Ack():
                 self._acknowledged(answer)
-            case Sessions():
+            case Sessions() | Minutes() | Health():
                 pass
             case _:
                 self._collect(answer)

@@ -10,7 +10,22 @@ import msgpack
 import pydantic_core
 from pydantic import Field, TypeAdapter, ValidationError
 
-from streams.messages import End, ErrorCode, Idle, Input, Message, Output, Rejected, Sent, State, Sync, Utterance
+from streams.messages import (
+    Correction,
+    End,
+    ErrorCode,
+    Idle,
+    Input,
+    Message,
+    MinutesRequest,
+    Output,
+    Rejected,
+    Request,
+    Sent,
+    State,
+    Sync,
+    Utterance,
+)
 
 Encoding = Literal["json", "msgpack"]
 
@@ -18,12 +33,14 @@ MAX_PAYLOAD = 4 * 2**20
 MAX_MESSAGES = 10_000
 PAYLOAD_TARGET = 256 * 2**10  # Well under the 1 MB that NATS allows by default.
 
-_ACCEPTED: dict[str, type[Utterance | State | End | Idle | Sync]] = {
+_ACCEPTED: dict[str, type[Utterance | State | End | Idle | Correction | Request]] = {
     "utterance": Utterance,
     "state": State,
     "end": End,
     "idle": Idle,
+    "correction": Correction,
     "sync": Sync,
+    "minutes": MinutesRequest,
 }
 _MSGPACK_MAP_OR_ARRAY = frozenset([*range(0x80, 0xA0), *range(0xDC, 0xE0)])
 
@@ -93,7 +110,7 @@ def explain(error: ValidationError) -> str:
     return "; ".join(faults) + "."
 
 
-def parse_input(fields: Any) -> Utterance | State | End | Idle | Sync:
+def parse_input(fields: Any) -> Utterance | State | End | Idle | Correction | Request:
     """The message that a producer means by these fields. Raises `BadInput`."""
     if not isinstance(fields, dict):
         raise BadInput("bad_message", f'A message is an object such as {{"text": "…"}}, not {reprlib.repr(fields)}.')
@@ -106,7 +123,7 @@ def parse_input(fields: Any) -> Utterance | State | End | Idle | Sync:
         raise BadInput("bad_message", explain(error)) from None
 
 
-def read_inputs(payload: bytes) -> tuple[list[Input | Sync], Encoding | None, bool]:
+def read_inputs(payload: bytes) -> tuple[list[Input | Request], Encoding | None, bool]:
     """A payload's messages, its encoding if it has one, and whether it was an array.
 
     Never raises: whatever cannot be used comes back as `Rejected`, in its place.
@@ -125,13 +142,13 @@ def read_inputs(payload: bytes) -> tuple[list[Input | Sync], Encoding | None, bo
     return [_parse_or_reject(fields) for fields in data], encoding, True
 
 
-def _parse_or_reject(fields: Any) -> Input | Sync:
+def _parse_or_reject(fields: Any) -> Input | Request:
     try:
         return parse_input(fields)
     except BadInput as error:
         # A bad message still uses up its seq: otherwise its producer would resend it for ever.
         with suppress(ValidationError):
-            if isinstance(fields, dict) and fields.get("type") != "sync":
+            if isinstance(fields, dict) and fields.get("type") not in ("sync", "minutes"):
                 return error.rejected(fields.get("seq"))
         return error.rejected()
 

@@ -15,6 +15,7 @@ from streams.text.display import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_MEETING_MODELS = "meeting (the default), svm, or a file from `summarizer train`."
 BROKER_VARIABLE = "PLANNER_BROKER"
 SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
@@ -52,8 +53,14 @@ idle_option = click.option(
 model_option = click.option(
     "--model", metavar="NAME|PATH", help="racing (the default), racing-fast, or a file from `planner train`."
 )
-meeting_model_option = click.option(
-    "--meeting-model", type=click.Path(path_type=Path), help="A file from `summarizer train`."
+meeting_model_option = click.option("--meeting-model", metavar="NAME|PATH", help=_MEETING_MODELS)
+summarizer_model_option = click.option("--model", metavar="NAME|PATH", help=_MEETING_MODELS)
+granularity_option = click.option(
+    "--granularity",
+    type=click.FloatRange(0.1, 10),
+    default=1.0,
+    show_default=True,
+    help="How finely untagged meetings are split: 2 gives more topics, 0.5 fewer.",
 )
 abstractive_option = click.option(
     "--no-abstractive", is_flag=True, expose_value=False, help="Publish no abstractive summaries (none are made yet)."

@@ -15,10 +15,12 @@ Viewpoint = Literal["aerial", "driver"]
 Event = Literal[
     "start", "overtake", "overtaken", "contact", "off_track", "spin", "rival_incident", "pit", "lap", "finish"
 ]
-ErrorCode = Literal["bad_payload", "bad_message", "too_large", "seq_reused", "stale_id", "internal"]
+ErrorCode = Literal["bad_payload", "bad_message", "too_large", "seq_reused", "stale_id", "busy", "internal"]
 Status = Literal["open", "idle", "ended"]
+MinutesFormat = Literal["markdown", "html"]
 
 Count = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
+Id = Annotated[int, Field(ge=-MAX_INTEGER, le=MAX_INTEGER)]
 Name = Annotated[str, Field(max_length=MAX_NAME, coerce_numbers_to_str=True)]
 Seconds = Annotated[float, Field(ge=-1e12, le=1e13)]
 
@@ -60,7 +62,7 @@ class Utterance(RaceState):
 
     type: Literal["utterance"] = "utterance"
     text: Annotated[str, Field(max_length=MAX_TEXT)]
-    id: Annotated[int, Field(ge=-MAX_INTEGER, le=MAX_INTEGER)] | None = None
+    id: Id | None = None
     end: Seconds | None = None
     speaker: Name | None = None
     topic: Name | None = None
@@ -79,6 +81,14 @@ class Idle(Sent):
     type: Literal["idle"] = "idle"
 
 
+class Correction(Sent):
+    """A person's labels for utterance `id`, in place of the model's."""
+
+    type: Literal["correction"] = "correction"
+    id: Id
+    labels: Annotated[tuple[Annotated[Name, Field(min_length=1)], ...], Field(max_length=100)]
+
+
 class Rejected(Sent):
     """Stands in the journal for a message that could not be used, so that its `seq` and its error are kept."""
 
@@ -94,6 +104,13 @@ class Sync(Sent):
     cursor: Count | None = None
     after_n: Count | None = None
     limit: Annotated[int, Field(ge=0, le=MOST_LISTED)] = 1_000
+
+
+class MinutesRequest(Sent):
+    """Asks for a meeting's `Minutes` so far."""
+
+    type: Literal["minutes"] = "minutes"
+    format: MinutesFormat = "markdown"
 
 
 class Answer(Message):
@@ -115,6 +132,7 @@ class Label(Numbered):
     id: int
     labels: tuple[str, ...]
     scores: dict[str, float]
+    corrected: bool = False
 
 
 class Plan(Numbered):
@@ -135,6 +153,7 @@ class Segment(Numbered):
     type: Literal["segment"] = "segment"
     segment: int
     topic: str | None
+    title: str = ""
     first: int
     last: int
 
@@ -164,7 +183,8 @@ class Done(Numbered):
     type: Literal["done"] = "done"
 
 
-Input = Utterance | State | End | Idle | Rejected
+Input = Utterance | State | End | Idle | Correction | Rejected
+Request = Sync | MinutesRequest
 Result = Label | Plan | Segment | Summary | Error | Done
 
 
@@ -211,4 +231,38 @@ class Sessions(Answer):
     sessions: tuple[Listing, ...]
 
 
-Output = Result | Ack | History | Sessions
+class Minutes(Answer):
+    """A document, in as many `parts` as it takes to fit any broker. Join their `text` in the order of `part`, from 1."""
+
+    type: Literal["minutes"] = "minutes"
+    format: MinutesFormat
+    part: int
+    parts: int
+    text: str
+
+
+class Health(Message):
+    """A worker's retained status. Its last will sets `online` to false. Figures cover the last few seconds."""
+
+    type: Literal["status"] = "status"
+    kind: Kind
+    worker: str
+    online: bool
+    labels: tuple[str, ...] = ()
+    sessions: int = 0
+    """Those that are open."""
+
+    rate: float = 0.0
+    """Inputs a second."""
+
+    latency_ms: float = 0.0
+    """The longest that a payload took from reaching the worker to its results being published."""
+
+    backlog: int = 0
+    """The most payloads that were waiting at once."""
+
+    errors: int = 0
+    """Since the worker started."""
+
+
+Output = Result | Ack | History | Sessions | Minutes | Health

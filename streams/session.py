@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from pydantic import TypeAdapter
 
-from streams.messages import MAX_INTEGER, Done, End, Error, Idle, Input, Rejected, Result, State, Utterance
+from streams.messages import MAX_INTEGER, Correction, Done, End, Error, Idle, Input, Rejected, Result, State, Utterance
 
 REVISABLE = 1_000
 """How many of a session's latest utterances can still be revised. It bounds a session's memory."""
@@ -26,6 +26,8 @@ class Logic(Protocol):
     def hear(self, id: int, utterance: Utterance) -> Sequence[Result]: ...
 
     def revise(self, id: int, utterance: Utterance) -> Sequence[Result]: ...
+
+    def correct(self, correction: Correction) -> Sequence[Result]: ...
 
     def observe(self, state: State) -> Sequence[Result]: ...
 
@@ -87,13 +89,21 @@ class Session:
                 return self._hear(id, message)
             case State():
                 return self.logic.observe(message)
+            case Correction():
+                return self._correct(message)
             case Idle():
                 return self.logic.pause()
             case End():
                 return [*self.logic.pause(), Done()]
             case Rejected():
                 return [Error(code=message.code, text=message.text)]
-        raise TypeError(f"A session takes Utterance, State, End or Idle, not {type(message).__name__}.")
+        raise TypeError(f"A session takes Utterance, State, Correction, End or Idle, not {type(message).__name__}.")
+
+    def _correct(self, correction: Correction) -> Sequence[Result]:
+        known = self._numbering
+        if correction.id in known.texts or (known.forgotten is not None and correction.id <= known.forgotten):
+            return self.logic.correct(correction)
+        return [Error(code="bad_message", text=f"There is no utterance {correction.id} to correct.")]
 
     def _hear(self, id: int, utterance: Utterance) -> Sequence[Result]:
         known = self._numbering

@@ -39,6 +39,12 @@ class Topics:
         """A topic, or a filter where a part is `+`."""
         return f"{self.prefix}/{kind}/{level}/{type}"
 
+    def status(self, kind: Kind, worker: str) -> str:
+        return self.join("status", kind, worker)
+
+    def is_status(self, topic: str) -> bool:
+        return topic.rsplit("/", 2)[0] == f"{self.prefix}/status"
+
     def split(self, topic: str) -> Topic | None:
         """A topic's parts, or None if it is not one of ours."""
         prefix, *parts = topic.rsplit("/", 3)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from streams.address import Address
 from streams.codec import encode, read_inputs, read_outputs, to_fields
-from streams.messages import KINDS, MOST_LISTED, Entry, History, Kind, Sessions, Sync
+from streams.messages import KINDS, MOST_LISTED, Entry, Health, History, Kind, Request, Sessions, Sync
 from streams.mqtt import Delivery, Link, connect
 from streams.topics import DEFAULT_PREFIX, INBOX, Topics, spell
 
@@ -41,6 +41,8 @@ class Watcher:
     def __init__(self, link: Link, topics: Topics, past: int, only: Collection[str]) -> None:
         self.link = link
         self.topics = topics
+        self.health: dict[tuple[Kind, str], Health] = {}
+        """The latest status of each worker, by kind and name."""
         self._past = past
         self._only = only
         self._level = f"watcher-{secrets.token_hex(6)}"
@@ -86,7 +88,9 @@ class Watcher:
 
     def _take(self, delivery: Delivery) -> Iterator[Update]:
         topic = self.topics.split(delivery.topic)
-        if topic is None or delivery.retained:
+        if self.topics.is_status(delivery.topic):
+            self.health |= {(h.kind, h.worker): h for h in read_outputs(delivery.payload) if isinstance(h, Health)}
+        if topic is None or delivery.retained or topic.type == "minutes":
             return
         followed = self._followed.get((topic.kind, topic.session))
         if topic.type in ("history", "sessions"):
@@ -116,7 +120,7 @@ class Watcher:
 
 
 def _has_input(payload: bytes) -> bool:
-    return any(not isinstance(message, Sync) for message in read_inputs(payload)[0])
+    return any(not isinstance(message, Request) for message in read_inputs(payload)[0])
 
 
 def _advance(followed: _Followed, history: History) -> Iterator[Entry]:

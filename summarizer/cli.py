@@ -33,8 +33,16 @@ def serve(broker: str, state: Path, model: Path | None, idle_after: float, prefi
 @main.command()
 @command.corpus_argument
 @command.model_out_option
-def train(corpus: tuple[Path, ...], out: Path) -> None:
-    """Learn which utterances matter, from meetings whose lines have `important`."""
+@click.option(
+    "--method",
+    type=click.Choice(["forest", "svm"]),
+    default="forest",
+    show_default=True,
+    help="How to judge importance.",
+)
+@command.seed_option
+def train(corpus: tuple[Path, ...], out: Path, method: str, seed: int) -> None:
+    """Learn what matters from lines with `important`, and where topics start from lines with `topic`."""
     from streams.corpus import read_corpus
     from streams.files import check_writable
     from streams.progress import showing_progress
@@ -43,5 +51,5 @@ def train(corpus: tuple[Path, ...], out: Path) -> None:
 
     check_writable(out)
     with showing_progress():
-        save_model(train(read_corpus(*corpus, kind="meeting")), out)
+        save_model(train(read_corpus(*corpus, kind="meeting"), method, seed), out)
     click.echo(f"Saved {out}.")

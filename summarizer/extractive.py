@@ -12,6 +12,6 @@ def extract(important: Sequence[Remark]) -> str:
     parts = [remark.reading.text for remark in important[:1]]
     for before, remark in pairwise(important):
         last = before.reading
-        runs_on = last.continues and before.speaker == remark.speaker and language_of(last.text) == "ja"
+        runs_on = last.final_mark == "+" and before.speaker == remark.speaker and language_of(last.text) == "ja"
         parts += ["" if runs_on or last.text.endswith(("。", "！", "？")) else " ", remark.reading.text]
     return "".join(parts)

@@ -18,7 +18,8 @@ _FINAL = re.compile(r"(?<![+＋])[+＋]$|[/／]$")
 class Unmarked(NamedTuple):
     text: str
     marks: frozenset[str]
-    continues: bool
+    final_mark: str
+    """`+`, `/` or nothing."""
 
 
 def unmark(text: str, keep: str = "") -> Unmarked:
@@ -50,4 +51,6 @@ def unmark(text: str, keep: str = "") -> Unmarked:
             del opened[-1:]
             parts.append(bracket[0])
     parts.append(text[position:])
-    return Unmarked(" ".join("".join(parts).split()), frozenset(marks), final is not None and final[0] in "+＋")
+    return Unmarked(
+        " ".join("".join(parts).split()), frozenset(marks), unicodedata.normalize("NFKC", final[0]) if final else ""
+    )

@@ -7,17 +7,28 @@ from summarizer.reading import Reading, read
 
 @dataclass(slots=True)
 class Remark:
-    """The last three fields are what the meeting knew when it was said, which no later speech can change."""
+    """From `number` on, its fields are what the meeting knew when it was said, which no later speech can change."""
 
     id: int
     text: str
+    t: float | None
+    end: float | None
     speaker: str | None
     tags: tuple[str, ...]
     """Its topic and further tags, in lower case."""
 
-    has_frequent_word: bool
+    number: int
+    """Its place in the meeting, from 1."""
+
     follows_question: bool
     same_speaker: bool
+    pause: float | None
+    """Seconds since anybody last spoke."""
+
+    has_frequent_word: bool = False
+    new_terms: int = 0
+    rarity: float = 0.0
+    """The sum, over its terms, of one over how often each had been said."""
 
     @property
     def reading(self) -> Reading:

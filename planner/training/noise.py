@@ -3,7 +3,7 @@
 import random
 import re
 
-from streams.text.japanese import readings
+from streams.text.japanese import morphemes
 from streams.text.language import language_of
 
 _PUNCTUATION = re.compile(r"[、。！？!?…「」]|(?<!\d)[,.]|[,.](?!\d)")
@@ -18,7 +18,7 @@ def in_kana(text: str, chance: random.Random, share: float) -> str:
     """A share of the Japanese words spelt out in hiragana."""
     if language_of(text) != "ja":
         return text
-    return "".join(reading if chance.random() < share else surface for surface, reading in readings(text))
+    return "".join(word.kana if chance.random() < share and word.kana else word.surface for word in morphemes(text))
 
 
 def renamed(text: str, chance: random.Random) -> str:

@@ -19,6 +19,11 @@ _PATH = click.Path(path_type=Path)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
+_models = click.option(
+    "--model", "models", multiple=True, metavar="NAME|PATH", help="Measure this trained model. Repeatable."
+)
+
+
 @click.group()
 def experiment() -> None:
     """Reproduce the papers' tables, and measure our methods beside them."""
@@ -39,12 +44,12 @@ def _reporting(make: Callable[..., "Report"]) -> Callable[..., None]:
             plotting.check_plottable(plot)
         with showing_progress():
             report = make(**options)
+        if plot:
+            plotting.plot(report, plot)
         if as_json:
             click.echo(json.dumps(report.to_json(), indent=2))
         else:
             report.show()
-        if plot:
-            plotting.plot(report, plot)
 
     return run
 
@@ -86,7 +91,7 @@ def _methods(*names: str) -> Callable[[command.F], command.F]:
 @_reporting
 @_with_protocol("commentary", seeds=5, folds="5")
 @_methods("bilstm", "fast", "encoder")
-@click.option("--model", "models", multiple=True, metavar="NAME|PATH", help="Measure this trained model. Repeatable.")
+@_models
 @click.option("--by-utterance", is_flag=True, help="Fold utterances, as the paper did, in place of sessions.")
 @click.option("--noise", is_flag=True, help="Spoil the tested text as a speech recogniser might.")
 def labels(protocol: "Protocol", methods: tuple[str, ...], models: tuple[str, ...], **options: Any) -> "Report":
@@ -98,3 +103,73 @@ def labels(protocol: "Protocol", methods: tuple[str, ...], models: tuple[str, ..
     return labels_experiment(
         protocol, list(dict.fromkeys(methods or (() if models else METHODS))), models=models, **options
     )
+
+
+@experiment.command()
+@_reporting
+@_with_protocol("meeting", seeds=1, folds="one for each of up to 12 meetings, otherwise 5")
+@_methods("svm", "forest")
+@_models
+def importance(protocol: "Protocol", methods: tuple[str, ...], models: tuple[str, ...], jobs: int) -> "Report":
+    """Pick the important utterances (Nakayama et al.). Needs `important`."""
+    from replay.experiments.importance import importance_experiment
+
+    return importance_experiment(protocol, methods or (() if models else ("svm", "forest")), models=models, jobs=jobs)
+
+
+@experiment.command()
+@_reporting
+@_with_protocol("meeting", seeds=1, folds="one for each of up to 12 meetings, otherwise 5")
+@_models
+@command.granularity_option
+def segments(protocol: "Protocol", **options: Any) -> "Report":
+    """Find topic boundaries with the tags hidden. Needs `topic`."""
+    from replay.experiments.segments import segments_experiment
+
+    return segments_experiment(protocol, **options)
+
+
+@experiment.command()
+@_reporting
+@command.corpus_argument
+@command.summarizer_model_option
+def findings(corpus: tuple[Path, ...], model: str | None) -> "Report":
+    """Find decisions and action items. Needs `decisions` or `actions` in .summaries.json files."""
+    from replay.experiments.findings import findings_experiment
+    from streams.corpus import read_corpus
+
+    return findings_experiment(read_corpus(*corpus, kind="meeting"), model)
+
+
+@experiment.command()
+@_reporting
+@command.corpus_argument
+@command.summarizer_model_option
+@click.option("--sample", type=click.IntRange(1), help="Only this many segments, drawn at random.")
+@click.option("--sheet", type=_FILE, help="Write a blind rating sheet (.xlsx) and its key.")
+@click.option("--rate", multiple=True, metavar="ROW", help="Put only this row's summaries on the sheet. Repeatable.")
+@command.seed_option
+def summaries(corpus: tuple[Path, ...], sheet: Path | None, rate: tuple[str, ...], **options: Any) -> "Report":
+    """Compare the summary methods (Nakayama et al.). Needs `segments` or `spans` in .summaries.json files."""
+    from replay.experiments import ratings
+    from replay.experiments.summaries import compare_summaries
+    from streams.corpus import read_corpus
+
+    if sheet:
+        ratings.check_new_sheet(sheet)
+    comparison = compare_summaries(read_corpus(*corpus, kind="meeting"), **options)
+    if sheet:
+        ratings.write_sheet(comparison, list(dict.fromkeys(rate or comparison.texts)), sheet, options["seed"])
+        click.echo(f"Give raters copies of {sheet}, and keep {ratings.key_of(sheet)} from them.", err=True)
+    return comparison.report()
+
+
+@experiment.command()
+@_reporting
+@click.argument("key", type=_FILE)
+@click.argument("sheets", nargs=-1, required=True, type=_FILE)
+def ratings(key: Path, sheets: tuple[Path, ...]) -> "Report":
+    """Score the filled-in rating sheets, one for each rater."""
+    from replay.experiments.ratings import score_sheets
+
+    return score_sheets(key, sheets)

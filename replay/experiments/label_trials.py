@@ -14,6 +14,7 @@ from planner.training.pipeline import scheme, train
 from replay.experiments.splits import Split
 from streams.corpus import Recording
 from streams.messages import Label, Result
+from streams.text.pretrained import passing_cache
 
 BASELINES = "baselines"
 NAMES = {"bilstm": "BiLSTM", "fast": "Fast", "encoder": "Encoder"}
@@ -40,7 +41,8 @@ def run_trial(method: str, split: Split, model: str | None = None) -> Trial:
         return _bilstm_with_context(method, split)
     if model:
         return _measure(method, load_model(model, fall_back=False), split.test)
-    trial = _measure(NAMES[method], train(split.train, method, seed=split.seed).model, split.test)
+    with passing_cache():
+        trial = _measure(NAMES[method], train(split.train, method, seed=split.seed).model, split.test)
     if method == "bilstm":
         trial.current = {"BiLSTM: text": trial.current[NAMES[method]]}
     return trial

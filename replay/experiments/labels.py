@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from statistics import fmean
 from typing import TypeVar
 
@@ -17,7 +16,6 @@ from replay.experiments.report import Figure, Figures, Report, Spread
 from replay.experiments.splits import Protocol, Split
 from streams.corpus import Recording
 from streams.corpus.folds import folds
-from streams.messages import Utterance
 from streams.tally import Tally
 
 T = TypeVar("T")
@@ -35,14 +33,7 @@ def labels_experiment(
 ) -> Report:
     """`models` are measured as they are, beside the `methods` trained on each split."""
     protocol = protocol.needing("labels", Recording.labels)
-    splits, method = (_by_utterance(protocol), f"{protocol.folds} folds of utterances.") if by_utterance else (None, "")
-    if splits is None and not methods and protocol.test is None:
-        splits, method = (
-            [Split(0, protocol.corpus, protocol.corpus)],
-            "The baselines know this corpus's own frequencies.",
-        )
-    if splits is None:
-        splits, method = protocol.splits(), str(protocol)
+    splits, method = _by_utterance(protocol) if by_utterance else protocol.splits_for(methods)
     if noise:
         splits = [split._replace(test=[_spoilt(recording, split.seed) for recording in split.test]) for split in splits]
     rows = [BASELINES, *(row for name in methods for row in (name, *(CONTEXT_ROWS if name == "bilstm" else ())))]
@@ -88,7 +79,7 @@ _NEXT_NOTE = (
 )
 
 
-def _by_utterance(protocol: Protocol) -> list[Split]:
+def _by_utterance(protocol: Protocol) -> tuple[list[Split], str]:
     """The paper's folds. Each side hears every utterance, and has the labels of its own only."""
     answers = [(index, *item) for index, recording in enumerate(protocol.corpus) for item in recording.labels().items()]
 
@@ -98,22 +89,14 @@ def _by_utterance(protocol: Protocol) -> list[Split]:
             kept[session][id] = labels
         return [protocol.corpus[session].with_labels(labels) for session, labels in kept.items()]
 
-    return [
-        Split(seed, *map(side, fold))
-        for seed in protocol.seeds
-        for fold in folds(range(len(answers)), protocol.folds, seed)
-    ]
+    folded = ((seed, fold) for seed in protocol.seeds for fold in folds(range(len(answers)), protocol.folds, seed))
+    method = f"{protocol.folds} folds of single utterances, {len(protocol.seeds)} seeds."
+    return [Split(seed, *map(side, fold)) for seed, fold in folded], method
 
 
 def _spoilt(recording: Recording, seed: int) -> Recording:
     chance = random.Random(f"{seed} {recording.name}")
-    lines = (
-        replace(line, message=said.model_copy(update={"text": spoil(said.text, chance)}))
-        if isinstance(said := line.message, Utterance)
-        else line
-        for line in recording.lines
-    )
-    return replace(recording, lines=tuple(lines))
+    return recording.edited(lambda said: {"text": spoil(said.text, chance)})
 
 
 def _pooled(

@@ -1,7 +1,7 @@
 """What an experiment learns from, and what it is tested on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from streams.corpus import Recording
@@ -25,6 +25,7 @@ class Protocol:
     test: Sequence[Recording] | None = None
     folds: int = 5
     seeds: Sequence[int] = (0,)
+    others: Sequence[Recording] = ()
 
     @classmethod
     def chosen(
@@ -41,12 +42,22 @@ class Protocol:
         few_meetings = corpus[0].kind == "meeting" and len(corpus) <= FEW_MEETINGS
         return cls(corpus, test, folds or (FEW_MEETINGS if few_meetings else 5), seeds)
 
-    def needing(self, field: str, has: Callable[[Recording], object]) -> "Protocol":
-        """The same protocol over the sessions that have a field. Raises `CorpusError` if none does."""
-        corpus = having(self.corpus, field, has)
-        return Protocol(corpus, self.test and having(self.test, field, has), self.folds, self.seeds)
+    def needing(self, field: str, has: Callable[[Recording], object], keep_others: bool = False) -> "Protocol":
+        """The same protocol over the sessions that have a field. Raises `CorpusError` if none does.
 
-    def splits(self) -> list[Split]:
+        With `keep_others`, those without it are still there to train on, as unannotated speech.
+        """
+        others = [recording for recording in self.corpus if keep_others and not has(recording)]
+        test = self.test and having(self.test, field, has)
+        return replace(self, corpus=having(self.corpus, field, has), test=test, others=others)
+
+    def splits_for(self, trained: Sequence[str]) -> tuple[list[Split], str]:
+        """The splits, and a sentence about them. With no method to train there is no need for folds."""
+        if not trained and self.test is None:
+            return [Split(0, self.corpus, self.corpus)], "Baselines are fitted to the measured sessions themselves."
+        return [split._replace(train=[*split.train, *self.others]) for split in self._splits()], str(self)
+
+    def _splits(self) -> list[Split]:
         if self.test is not None:
             return [Split(seed, self.corpus, self.test) for seed in self.seeds]
         names = [recording.name for recording in self.corpus]  # So a meeting and its translation stay together.
@@ -68,7 +79,9 @@ class Protocol:
         return f"{self.folds} folds of whole sessions, from {sessions}, {seeds}."
 
 
-def having(recordings: Sequence[Recording], field: str, has: Callable[[Recording], object]) -> list[Recording]:
+def having(
+    recordings: Sequence[Recording], field: str, has: Callable[[Recording], object], where: str = ""
+) -> list[Recording]:
     if kept := [recording for recording in recordings if has(recording)]:
         return kept
-    raise CorpusError(f"This experiment needs `{field}`, which nothing in {recordings[0].path.parent} has.")
+    raise CorpusError(f"This experiment needs `{field}`{where}, which nothing in {recordings[0].path.parent} has.")

@@ -1,7 +1,7 @@
 """Files and folders to recordings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from streams.codec import BadInput, explain, parse_input
 from streams.corpus import jsonl
 from streams.corpus.recording import Line, Recording
 from streams.errors import CorpusError
-from streams.messages import Kind, Name, RaceState, Seconds, State, Sync, Utterance
+from streams.messages import Correction, Kind, Name, RaceState, Request, Seconds, State, Utterance
 
 SUFFIXES = (".jsonl", ".ndjson")
 _RACE_FIELDS = RaceState.model_fields.keys() - {"type", "seq", "t"}
@@ -34,8 +34,12 @@ class _Draft:
 
     def add(self, fields: dict[str, Any], extras: _Extras) -> None:
         message = parse_input(fields)
-        if isinstance(message, Sync):
-            raise BadInput("bad_message", "A `sync` is a request to the service, and has no place in a corpus.")
+        if isinstance(message, Request):
+            raise BadInput(
+                "bad_message", f"A `{message.type}` is a request to the service, and has no place in a corpus."
+            )
+        if isinstance(message, Correction):
+            return self._correct(message)
         if isinstance(message, Utterance):
             id = message.id
             if id is None:
@@ -45,6 +49,14 @@ class _Draft:
         if message.seq is not None:
             message = message.model_copy(update={"seq": None})
         self.lines.append(Line(message, extras.labels, extras.important, extras.arrived))
+
+    def _correct(self, correction: Correction) -> None:
+        """A person's correction is a right answer, so it joins its utterance and is never played."""
+        for index in reversed(range(len(self.lines))):
+            if getattr(self.lines[index].message, "id", None) == correction.id:
+                self.lines[index] = replace(self.lines[index], labels=correction.labels)
+                return
+        raise BadInput("bad_message", f"There is no utterance {correction.id} to correct.")
 
     def guess_kind(self) -> Kind:
         messages = (line.message for line in self.lines)

@@ -1,6 +1,6 @@
 """A recorded session, with the right answers where it has them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ class Recording:
     def messages(self) -> Iterator[Utterance | State | End | Idle]:
         """What `replay` sends: the messages without their answers, and a closing `End`."""
         yield from (line.message for line in self.lines)
-        if not isinstance(self.lines[-1].message, End):
+        if not (self.lines and isinstance(self.lines[-1].message, End)):
             yield End()
 
     def utterances(self) -> dict[int, Utterance]:
@@ -57,6 +57,16 @@ class Recording:
     def labels(self) -> dict[int, tuple[str, ...]]:
         """The right labels by id, for the utterances that have them."""
         return {id: line.labels for id, line in self._spoken() if line.labels is not None}
+
+    def edited(self, changes: Callable[[Utterance], Mapping[str, Any]]) -> "Recording":
+        """The same session with some fields of each utterance replaced."""
+        lines = (
+            replace(line, message=said.model_copy(update=changes(said)))
+            if isinstance(said := line.message, Utterance)
+            else line
+            for line in self.lines
+        )
+        return replace(self, lines=tuple(lines))
 
     def with_labels(self, labels: Mapping[int, tuple[str, ...]]) -> "Recording":
         """The same session with these right labels, by id, and no others."""

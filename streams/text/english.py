@@ -47,3 +47,7 @@ def _token(surface: str) -> Token:
 
 def tokenize(text: str) -> list[Token]:
     return [_token(surface) for surface in _WORD.findall(text)]
+
+
+def is_word(word: str) -> bool:
+    return word in _lexicon()

@@ -3,7 +3,7 @@
 import shlex
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from streams.text.token import Part, Token
 
@@ -20,7 +20,7 @@ _PARTS: dict[str, Part] = {
 _DEMONSTRATIVES = (
     "此れ 其れ 彼れ 此処 其処 彼処 此方 其方 彼方 此の 其の 彼の こんな そんな あんな こう そう ああ".split()
 )
-_LEMMA, _KANA = 7, 17
+_FORM, _LEMMA, _KANA = 5, 7, 17
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
@@ -58,10 +58,21 @@ def tokenize(text: str) -> list[Token]:
     return [_token(word.surface, word.feature_raw) for word in _parse(text)]
 
 
-def readings(text: str) -> list[tuple[str, str]]:
-    """Each word as written, and in hiragana where the dictionary knows how it is read."""
+class Morpheme(NamedTuple):
+    """A word in UniDic's own terms. `surface` starts with any space before it; `kana` is its reading in hiragana."""
+
+    surface: str
+    lemma: str = ""
+    part: str = ""
+    subpart: str = ""
+    form: str = ""
+    kana: str = ""
+
+
+def morphemes(text: str) -> list[Morpheme]:
     words = []
     for word in _parse(text):
-        kana = word.feature[_KANA] if len(word.feature) > _KANA else ""
-        words.append((word.white_space + word.surface, word.white_space + (kana.translate(_HIRAGANA) or word.surface)))
+        feature = (*word.feature, *[""] * _KANA)
+        surface, kana = word.white_space + word.surface, feature[_KANA].translate(_HIRAGANA)
+        words.append(Morpheme(surface, feature[_LEMMA], feature[0], feature[1], feature[_FORM].partition("-")[0], kana))
     return words

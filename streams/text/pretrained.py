@@ -4,9 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
@@ -71,8 +74,24 @@ def load_encoder(name: str, **config: Any) -> Any:
     return encoder
 
 
+_passing: ContextVar[str | None] = ContextVar("passing cache", default=None)
+
+
+@contextmanager
+def passing_cache() -> Iterator[None]:
+    """Conversions inside the block are deleted after it. For models that are measured once and thrown away."""
+    with TemporaryDirectory(prefix="commentary-planner-", ignore_cleanup_errors=True) as folder:
+        token = _passing.set(folder)
+        try:
+            yield
+        finally:
+            _passing.reset(token)
+
+
 def cache_folder() -> Path:
-    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("commentary-planner", appauthor=False))
+    return Path(
+        _passing.get() or os.environ.get(CACHE_VARIABLE) or user_cache_path("commentary-planner", appauthor=False)
+    )
 
 
 def converted(key: str, base: str, module: str, arguments: Sequence[str] = (), given: bytes = b"") -> Path:
@@ -86,7 +105,8 @@ def converted(key: str, base: str, module: str, arguments: Sequence[str] = (), g
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{key}.lock")):
         if not folder.is_dir():
-            print(f"Preparing {base} for its first use…", file=sys.stderr, flush=True)
+            if not _passing.get():
+                print(f"Preparing {base} for its first use…", file=sys.stderr, flush=True)
             draft = folder.with_name(f"{key}.draft")
             shutil.rmtree(draft, ignore_errors=True)
             command = [sys.executable, "-P", "-m", module, str(fetch(base)), str(draft), *arguments]

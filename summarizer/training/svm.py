@@ -1,6 +1,6 @@
 """Fitting the SVM of Nakayama et al."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from os import cpu_count
@@ -11,19 +11,14 @@ from numpy.typing import NDArray
 from sklearn.metrics import f1_score
 from sklearn.svm import SVC
 
-from streams.corpus import Recording
 from streams.corpus.folds import folds
-from streams.errors import CorpusError
 from streams.progress import track
-from streams.session import Session
-from summarizer.meeting import Meeting
-from summarizer.remark import Remark
 from summarizer.svm import Svm, features
+from summarizer.training.transcripts import Transcript
 
 SEARCH_SAMPLE = 6_000
 FIT_SAMPLE = 20_000
 """An RBF SVM's training time grows with the square of its examples, so larger corpora are sampled."""
-FEWEST = 10
 
 
 class Setting(NamedTuple):
@@ -35,42 +30,21 @@ class Setting(NamedTuple):
 GRID = [Setting(*values) for values in product((1, 10, 100), (1e-4, 1e-3, 1e-2), (False, True))]
 
 
-class _Collector:
-    """A judge that only notes what it is asked, so training sees exactly what the service would."""
-
-    def __init__(self) -> None:
-        self.rows: dict[int, NDArray[np.float64]] = {}
-
-    def scores(self, segment: Sequence[Remark]) -> NDArray[np.float64]:
-        self.rows.update(zip((remark.id for remark in segment), features(segment), strict=True))
-        return np.zeros(len(segment))
-
-
-def train(recordings: Iterable[Recording], seed: int = 0) -> Svm:
+def train_svm(transcripts: Iterable[Transcript], seed: int) -> Svm:
     """Chooses C and gamma by a grid search over folds of whole meetings, then fits on all of them."""
-    rows, truth, meetings = _examples(list(recordings))
-    if min(truth.sum(), (~truth).sum()) < FEWEST:
-        raise CorpusError(
-            f"Training needs at least {FEWEST} utterances with `important: true` and as many with false; "
-            f"the corpus has {truth.sum()} and {(~truth).sum()}."
-        )
+    examples = [
+        (row, answers[remark.id], number)
+        for number, transcript in enumerate(transcripts)
+        if (answers := transcript.recording.importance())
+        for digest in transcript.segments
+        for remark, row in zip(digest.remarks, features(digest.remarks), strict=True)
+        if remark.id in answers
+    ]
+    rows, truth, meetings = map(np.array, zip(*examples, strict=True))
     order = np.random.default_rng(seed).permutation(len(rows))
     search, fit = order[:SEARCH_SAMPLE], order[:FIT_SAMPLE]
     groups = meetings[search] if meetings.any() else search
     return _fit(rows[fit], truth[fit], _search(rows[search], truth[search], groups.tolist(), seed))
-
-
-def _examples(recordings: Sequence[Recording]) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.int_]]:
-    rows, truth, meetings = [], [], []
-    for number, recording in enumerate(track([r for r in recordings if r.importance()], "Reading meetings")):
-        collector = _Collector()
-        Session(recording.name, Meeting(collector)).run(recording.messages())
-        for id, important in recording.importance().items():
-            if id in collector.rows:
-                rows.append(collector.rows[id])
-                truth.append(important)
-                meetings.append(number)
-    return np.array(rows), np.array(truth, dtype=bool), np.array(meetings)
 
 
 def _search(rows: NDArray[np.float64], truth: NDArray[np.bool_], groups: list[int], seed: int) -> Setting:

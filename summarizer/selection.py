@@ -1,0 +1,66 @@
+"""Choosing the few sentences that stand for a segment."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from streams.text.language import spoken_length
+from summarizer.cues import CUES
+from summarizer.polish import Sentence
+
+SAME = 0.6
+"""A sentence that shares this much of its terms with a chosen one says nothing new."""
+BUDGET, BUDGET_PER_REMARK = 120, 1.0
+"""Sentences are added until the summary is this long, in `spoken_length`."""
+MOST, REMARKS_PER_EXTRA, VERY_MOST = 3, 80, 12
+LONG = 130
+_DECIDING = CUES.index("deciding")
+
+
+class Point(NamedTuple):
+    sentence: Sentence
+    merit: float
+
+
+def rank(sentences: Sequence[Sentence], importance: Mapping[int, float]) -> list[Point]:
+    """The sentences that name anything, best first. `importance` is each remark's logit, by id."""
+    counts = Counter(term for sentence in sentences for term in sentence.terms)
+    central = [sum(min(counts[term] - 1, 6) for term in s.terms) / sqrt(len(s.terms) + 2) for s in sentences]
+    most_central = max(central, default=0) or 1
+    points = []
+    for sentence, centrality in zip(sentences, central, strict=True):
+        readings = [remark.reading for remark in sentence.remarks]
+        merit = max(importance[id] for id in sentence.sources) + 1.0 * centrality / most_central
+        merit += 0.7 * any(reading.cues[_DECIDING] for reading in readings)
+        merit -= 0.7 * readings[-1].is_question + 0.8 * sentence.is_unfinished
+        merit -= max(sum(reading.length for reading in readings) - LONG, 0) / LONG
+        if sentence.terms:
+            points.append(Point(sentence, merit))
+    return sorted(points, key=lambda point: -point.merit)
+
+
+def distinct(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Those that survive tidying, less any that repeats an earlier one."""
+    seen: list[frozenset[str]] = []
+    for sentence in sentences:
+        terms = sentence.terms
+        if all(len(terms & other) < SAME * len(terms) for other in seen) and sentence.text:
+            seen.append(terms)
+            yield sentence
+
+
+def in_order(sentences: Iterable[Sentence]) -> list[Sentence]:
+    return sorted(sentences, key=lambda sentence: sentence.remarks[0].number)
+
+
+def choose(points: Sequence[Point], remarks: int) -> list[Sentence]:
+    """The best points that fit a segment of this many remarks, in the order spoken."""
+    room, most = BUDGET + BUDGET_PER_REMARK * remarks, min(MOST + remarks // REMARKS_PER_EXTRA, VERY_MOST)
+    chosen = []
+    for sentence in distinct(point.sentence for point in points if point.merit > points[0].merit - 2.5):
+        chosen.append(sentence)
+        room -= spoken_length(sentence.text)
+        if room <= 0 or len(chosen) == most:
+            break
+    return in_order(chosen)
