@@ -1,14 +1,16 @@
 """The demo: a race and a meeting, side by side."""
 
 import math
-import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from replay.player import play
 from replay.private_service import private_service
 from replay.run import run
+from streams.address import Address
 from streams.client import open_client
-from streams.corpus import read_corpus
+from streams.corpus import Recording, read_corpus
 from streams.tasks import background
 from streams.topics import DEFAULT_PREFIX
 
@@ -16,18 +18,27 @@ SAMPLES = Path(__file__).parent / "samples"
 SPEED = 3.0
 
 
-async def demo(speed: float | None, model: str | None) -> None:
-    """Shows the dashboard or, with no terminal, prints the results at full speed."""
-    recordings = read_corpus(SAMPLES / "race.jsonl", SAMPLES / "meeting.jsonl")
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        await run(recordings, broker=None, prefix=DEFAULT_PREFIX, speed=speed or math.inf, model=model)
-        return
+def _recordings() -> list[Recording]:
+    return read_corpus(SAMPLES / "race.jsonl", SAMPLES / "meeting.jsonl")
 
-    from planner.dashboard import show_dashboard
 
+@asynccontextmanager
+async def playing(speed: float, model: str | None) -> AsyncIterator[Address]:
+    """The broker of a private service, to which the samples are played for the length of the block."""
     async with (
         private_service(model, None, DEFAULT_PREFIX) as broker,
         open_client(broker) as client,
-        background(play(recordings, client, lambda *_: None, speed=speed or SPEED), "player"),
+        background(play(_recordings(), client, lambda *_: None, speed=speed), "player"),
     ):
-        await show_dashboard(broker, DEFAULT_PREFIX)
+        yield broker
+
+
+async def demo(speed: float | None, model: str | None) -> None:
+    """Shows the dashboard or, with no terminal, prints the results at full speed."""
+    from planner.dashboard.terminal import has_terminal, show_dashboard
+
+    if has_terminal():
+        async with playing(speed or SPEED, model) as broker:
+            await show_dashboard(broker, DEFAULT_PREFIX)
+    else:
+        await run(_recordings(), broker=None, prefix=DEFAULT_PREFIX, speed=speed or math.inf, model=model)

@@ -2,20 +2,40 @@
 
 import secrets
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from streams.address import Address
+from streams.client import FIRST_ANSWER, no_service
 from streams.codec import encode, read_inputs, read_outputs, to_fields
-from streams.messages import KINDS, MOST_LISTED, Entry, Health, History, Kind, Request, Sessions, Sync
+from streams.messages import (
+    KINDS,
+    MOST_LISTED,
+    Correction,
+    Entry,
+    Error,
+    Health,
+    History,
+    Kind,
+    Listing,
+    Minutes,
+    MinutesRequest,
+    Request,
+    Sessions,
+    Sync,
+)
 from streams.mqtt import Delivery, Link, connect
 from streams.topics import DEFAULT_PREFIX, INBOX, Topics, spell
 
 TICK = 0.05
 RETRY = 2.0
 RELIST = 10.0
+BROWSED = 200
+"""How many of each kind's most recently active sessions a `Browser` lists."""
+KEPT_ERRORS = 50
 
 
 class Update(NamedTuple):
@@ -27,6 +47,7 @@ class Update(NamedTuple):
 @dataclass
 class _Followed:
     cursor: int = 0
+    last_cursor: int | None = None
     behind: bool = True
     asked_at: float | None = None
 
@@ -38,6 +59,8 @@ class Watcher:
     in, resent messages appear once, and an outage leaves no hole.
     """
 
+    _relist = RELIST
+
     def __init__(self, link: Link, topics: Topics, past: int, only: Collection[str]) -> None:
         self.link = link
         self.topics = topics
@@ -45,6 +68,7 @@ class Watcher:
         """The latest status of each worker, by kind and name."""
         self._past = past
         self._only = only
+        self._listed = min(max(past, 1_000), MOST_LISTED)
         self._level = f"watcher-{secrets.token_hex(6)}"
         self._followed: dict[tuple[Kind, str], _Followed] = {}
         self._began: dict[Kind, float] = {}
@@ -73,18 +97,18 @@ class Watcher:
 
     def _ask(self) -> None:
         now = time.monotonic()
-        interval = RELIST if len(self._began) == len(KINDS) else RETRY
+        interval = self._relist if len(self._began) == len(KINDS) else RETRY
         if now - self._listed_at > interval or self._connections != self.link.connections:
             self._listed_at, self._connections = now, self.link.connections
             for kind in KINDS:
-                self._send(kind, self._level, Sync(limit=min(max(self._past, 1_000), MOST_LISTED)))
+                self._send(kind, self._level, Sync(limit=self._listed))
         for (kind, name), followed in self._followed.items():
             if followed.behind if followed.asked_at is None else now - followed.asked_at > RETRY:
                 followed.behind, followed.asked_at = False, now
                 self._send(kind, spell(name), Sync(cursor=followed.cursor))
 
-    def _send(self, kind: Kind, level: str, request: Sync) -> None:
-        self.link.publish(self.topics.join(kind, level, INBOX), encode(to_fields(request), "msgpack"))
+    def _send(self, kind: Kind, level: str, message: Request | Correction) -> None:
+        self.link.publish(self.topics.join(kind, level, INBOX), encode(to_fields(message), "msgpack"))
 
     def _take(self, delivery: Delivery) -> Iterator[Update]:
         topic = self.topics.split(delivery.topic)
@@ -119,6 +143,95 @@ class Watcher:
                 followed.behind |= followed.cursor < listing.last_cursor
 
 
+class Browser(Watcher):
+    """A watcher that lists the sessions and yields only those that it is told to `open`.
+
+    Its memory does not grow with the number of sessions. If the service loses its journal, a session starts again
+    from cursor 1.
+    """
+
+    _relist = 1.0
+
+    def __init__(self, link: Link, topics: Topics) -> None:
+        super().__init__(link, topics, past=0, only=())
+        self.listings: dict[Kind, tuple[Listing, ...]] = dict.fromkeys(KINDS, ())
+        self.errors: deque[tuple[float, Error]] = deque(maxlen=KEPT_ERRORS)
+        """The latest errors of any session, open or not, each with the Unix time at which it was heard."""
+        self.heard_at: dict[Kind, float] = {}
+        """When each kind's service last answered, by `time.monotonic`."""
+        self._listed = BROWSED
+        self._parts: dict[tuple[str, str], dict[int, Minutes]] = {}
+
+    def open(self, kind: Kind, name: str) -> None:
+        """Follows a session from its beginning."""
+        self._followed[kind, name] = _Followed()
+
+    def close(self, kind: Kind, name: str) -> None:
+        del self._followed[kind, name]
+
+    def unread(self, kind: Kind, name: str) -> int:
+        """How many of an open session's entries are known to be still to come."""
+        followed = self._followed[kind, name]
+        return max((followed.last_cursor or 0) - followed.cursor, 0)
+
+    def correct(self, name: str, correction: Correction) -> None:
+        """Sends a correction. It is stored once it has come back as an update."""
+        self._send("commentary", spell(name), correction)
+
+    async def entries(self, kind: Kind, name: str) -> AsyncIterator[Entry]:
+        """All that is stored of a session so far. It polls, so nothing else may use this browser meanwhile."""
+        self.open(kind, name)
+        followed, last = self._followed[kind, name], None
+        deadline = time.monotonic() + FIRST_ANSWER
+        while last is None or followed.cursor < last:
+            for update in await self._poll_until(deadline, kind):
+                deadline = time.monotonic() + FIRST_ANSWER
+                yield update.entry
+            last = followed.last_cursor if last is None else last
+        self.close(kind, name)
+
+    async def minutes(self, name: str, request: MinutesRequest) -> str:
+        """A meeting's minutes so far. It polls, like `entries`."""
+        parts = self._parts[name, request.format] = {}
+        deadline = time.monotonic() + FIRST_ANSWER
+        self._send("meeting", spell(name), request)
+        while not (parts and len(parts) == parts[1].parts):
+            await self._poll_until(deadline, "meeting")
+        del self._parts[name, request.format]
+        return "".join(parts[number].text for number in sorted(parts))
+
+    async def _poll_until(self, deadline: float, kind: Kind) -> list[Update]:
+        if time.monotonic() > deadline:
+            raise no_service(self.link, self.topics, kind, FIRST_ANSWER)
+        return await self.poll()
+
+    def _take(self, delivery: Delivery) -> Iterator[Update]:
+        topic = self.topics.split(delivery.topic)
+        if topic and topic.type in ("error", "minutes") and not delivery.retained:
+            for answer in read_outputs(delivery.payload):
+                if isinstance(answer, Error) and all(answer != known for _, known in self.errors):
+                    self.errors.append((time.time(), answer))
+                elif isinstance(answer, Minutes):
+                    self._gather(topic.session, answer)
+        if topic is None or topic.type == "sessions" or (topic.kind, topic.session) in self._followed:
+            yield from super()._take(delivery)
+
+    def _gather(self, name: str, part: Minutes) -> None:
+        """Keeps one document's parts, though the answer to somebody else's request may have begun or may follow."""
+        parts = self._parts.get((name, part.format))
+        if parts is not None and part.part == len(parts) + 1:
+            parts[part.part] = part
+
+    def _compare(self, kind: Kind, answer: Sessions) -> None:
+        self._began.setdefault(kind, 0.0)
+        self.listings[kind], self.heard_at[kind] = answer.sessions, time.monotonic()
+        for listing in answer.sessions:
+            if followed := self._followed.get((kind, listing.session)):
+                if listing.last_cursor < followed.cursor:
+                    self.open(kind, listing.session)
+                followed.behind |= followed.cursor < listing.last_cursor
+
+
 def _has_input(payload: bytes) -> bool:
     return any(not isinstance(message, Request) for message in read_inputs(payload)[0])
 
@@ -128,7 +241,7 @@ def _advance(followed: _Followed, history: History) -> Iterator[Entry]:
         if entry.cursor == followed.cursor + 1:
             followed.cursor = entry.cursor
             yield entry
-    followed.asked_at = None
+    followed.asked_at, followed.last_cursor = None, history.last_cursor
     followed.behind |= followed.cursor < history.last_cursor
 
 
@@ -141,6 +254,17 @@ async def watch(
     `only` narrows that to the sessions with these names.
     """
     topics = Topics(prefix)
-    address = Address.parse(broker) if isinstance(broker, str) else broker
-    async with connect(address, [topics.join("+", "+", "+")]) as link:
+    async with _listen(broker, topics) as link:
         yield Watcher(link, topics, past, only)
+
+
+@asynccontextmanager
+async def browse(broker: str | Address = "127.0.0.1", *, prefix: str = DEFAULT_PREFIX) -> AsyncIterator[Browser]:
+    """Lists the sessions, live or stored, and follows those that the caller opens."""
+    topics = Topics(prefix)
+    async with _listen(broker, topics) as link:
+        yield Browser(link, topics)
+
+
+def _listen(broker: str | Address, topics: Topics) -> AbstractAsyncContextManager[Link]:
+    return connect(Address.parse(broker) if isinstance(broker, str) else broker, [topics.join("+", "+", "+")])

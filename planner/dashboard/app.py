@@ -1,84 +1,171 @@
-"""The dashboard's screen."""
+"""The dashboard's screen: the two views, and the keys that belong to neither."""
 
-from typing import ClassVar
+import asyncio
+import os
+from pathlib import Path
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import App, ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.widgets import Footer, Static
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.theme import Theme
 
-from planner.dashboard.board import Board, Followed
-from streams.address import Address
-from streams.messages import KINDS, Kind
-from streams.text.display import clock, printable
-from streams.watcher import Watcher, watch
+from planner.dashboard.board import Board
+from planner.dashboard.health import health_lines, status_line
+from planner.dashboard.meeting_view import MeetingView
+from planner.dashboard.names import ACCENT, BAD, FAINT, GOOD, WARNING, Names
+from planner.dashboard.pages import Page, SessionList, help_lines
+from planner.dashboard.panel import Panel
+from planner.dashboard.race_view import RaceView
+from planner.dashboard.saving import save_corpus, save_minutes
+from planner.dashboard.transcript import clipped
+from planner.dashboard.view import View
+from streams.errors import Failure
+from streams.messages import Kind
+from streams.watcher import Browser
 
-
-def _transcript(session: Followed) -> Text:
-    text = Text()
-    for id, said in session.utterances.items():
-        text.append(f"{clock(said.t)} {printable(said.speaker or '')} ", "dim").append(printable(said.text))
-        labels = session.labels[id].labels if id in session.labels else ()
-        text.append(f" {printable(', '.join(labels))}\n", "cyan")
-    return text.append(printable(session.error.text), "red") if session.error else text
-
-
-def _outcome(session: Followed) -> Text:
-    text = Text()
-    if plan := session.plan:
-        text.append(f"Next: {printable(', '.join(plan.labels))}\n", "bold green")
-        text.append("".join(f"{p:4.0%} {printable(label)}\n" for label, p in plan.ranked))
-        text.append(printable("; ".join(plan.because)), "dim")
-    for number, segment in session.segments.items():
-        text.append(f"{number}. {printable(segment.topic or 'No topic')}\n", "bold yellow")
-        if number in session.summaries:
-            text.append(f"{printable(session.summaries[number].text)}\n")
-    return text
+FRAME = 0.125
+BREATH = 0.02
+"""The pause between polls. It lets a flood arrive in pages, and leaves time for keys."""
+BOTH_VIEWS = 140
+"""From this many columns, the race and the meeting stand side by side."""
+_THEME = Theme(
+    "planner", ACCENT, warning=WARNING, error=BAD, success=GOOD, foreground="#e6edf3", background="#0d1117", dark=True
+)
+_HINTS = {
+    "?": "help",
+    "q": "quit",
+    "tab": "view",
+    "n": "next",
+    "space": "pause",
+    "o": "sessions",
+    "l": "日本語/English",
+}
 
 
 class Dashboard(App[None]):
-    CSS = "VerticalScroll { border: round $primary; } .said { height: 3fr; } .made { height: 2fr; }"
-    BINDINGS: ClassVar[list[BindingType]] = [("n", "next", "Next sessions"), ("q,ctrl+c", "quit", "Quit")]
-    ENABLE_COMMAND_PALETTE = False
+    """Files are saved in `folder`."""
 
-    def __init__(self, watcher: Watcher) -> None:
-        super().__init__()
-        self.board = Board()
-        self._watcher = watcher
-        self._choice = -1
+    CSS_PATH = "dashboard.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = "RaceView, OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", priority=True),
+        Binding("tab,shift+tab", "other_view", priority=True),
+        ("q", "quit"),
+        ("z", "zoom"),
+        ("l", "language"),
+        ("o", "sessions"),
+        ("s", "save"),
+        ("h", "health"),
+        ("question_mark,f1", "help"),
+    ]
+
+    def __init__(self, browser: Browser, folder: Path = Path()) -> None:
+        # Without `ansi_color`, Textual answers NO_COLOR with shades of grey on a background of its own.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.register_theme(_THEME)
+        self.theme = "ansi-dark" if self.no_color else _THEME.name
+        self.board = Board(browser)
+        self.names = Names()
+        self.race, self.meeting = RaceView(self.board, self.names), MeetingView(self.board)
+        self.view: View[Any] = self.race
+        self._folder = folder
+        self._zoomed = self._steered = False
+        self._status = Panel(lambda width, _: [status_line(self.board, width)], "status")
+        self._hints = Panel(self._hint_line, "hints")
 
     def compose(self) -> ComposeResult:
-        with Horizontal():
-            for kind in KINDS:
-                with Vertical():
-                    yield VerticalScroll(Static(id=f"{kind}-said"), classes="said", id=kind)
-                    yield VerticalScroll(Static(id=f"{kind}-made"), classes="made")
-        yield Footer()
+        yield self._status
+        yield Horizontal(self.race, self.meeting)
+        yield self._hints
 
     def on_mount(self) -> None:
-        for pane in self.query(VerticalScroll):
-            pane.anchor()
-        self.run_worker(self._follow(), name="watcher")
-        self.set_interval(0.2, self._draw)
+        self.run_worker(self._follow(), name="follow")
+        self.set_interval(FRAME, self.redraw)
+        self.redraw()
 
-    def action_next(self) -> None:
-        self._choice -= 1
+    def on_descendant_focus(self) -> None:
+        if isinstance(self.focused, View):
+            self.view = self.focused
+
+    def redraw(self) -> None:
+        if not (self._steered or self.race.shelf.shown or self.view is self.meeting) and self.meeting.shelf.shown:
+            self._turn_to(self.meeting)
+        views = self.race, self.meeting
+        both = self.size.width >= BOTH_VIEWS and not self._zoomed and all(view.shelf.shown for view in views)
+        for view in views:
+            view.display = both or view is self.view
+            view.set_class(view is self.view, "active")
+            if view.display:
+                view.redraw()
+        self._status.redraw()
+        self._hints.redraw()
+
+    def action_other_view(self) -> None:
+        if not self.screen.is_modal:
+            self._steered = True
+            self._turn_to(self.meeting if self.view is self.race else self.race)
+            self.redraw()
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+        self.redraw()
+
+    def action_language(self) -> None:
+        self.names.japanese = not self.names.japanese
+        self.redraw()
+
+    def action_help(self) -> None:
+        self.push_screen(Page("Keys", lambda width: help_lines(self.names, width)))
+
+    def action_health(self) -> None:
+        self.push_screen(Page("Health", lambda width: health_lines(self.board, width)))
+
+    def action_sessions(self) -> None:
+        if any(self.board.browser.listings.values()):
+            self.push_screen(SessionList(self.board.browser.listings), self._open)
+        else:
+            self.notify("There are no sessions yet.")
+
+    def action_save(self) -> None:
+        if record := self.view.shelf.shown:
+            self.run_worker(self._save(self.view.shelf.kind, record.name), name="save")
+        else:
+            self.notify("There is nothing to save yet.")
 
     async def _follow(self) -> None:
-        async for update in self._watcher:
-            self.board.take(update)
+        while True:
+            await self.board.poll()
+            await asyncio.sleep(BREATH)
 
-    def _draw(self) -> None:
-        kind: Kind
-        for kind in KINDS:
-            if sessions := list(self.board.sessions[kind].values()):
-                session = sessions[self._choice % len(sessions)]
-                self.query_one(f"#{kind}").border_title = Text(printable(session.name) + " (ended)" * session.ended)
-                self.query_one(f"#{kind}-said", Static).update(_transcript(session))
-                self.query_one(f"#{kind}-made", Static).update(_outcome(session))
+    async def _save(self, kind: Kind, name: str) -> None:
+        browser, save = self.board.browser, save_corpus if kind == "commentary" else save_minutes
+        try:
+            path = await save(browser.link.address, browser.topics.prefix, name, self._folder)
+        except (Failure, OSError) as error:
+            self.board.note(f"Not saved: {error}")
+            self.notify(clipped(f"Not saved: {error}"), severity="error", markup=False)
+        else:
+            self.notify(clipped(f"Saved {path.absolute()}"), markup=False)
 
+    def _open(self, choice: tuple[Kind, str] | None) -> None:
+        if choice:
+            view = self.race if choice[0] == "commentary" else self.meeting
+            view.shelf.show(choice[1])
+            view.shelf.chosen = self._steered = True
+            self._turn_to(view)
 
-async def show_dashboard(broker: str | Address, prefix: str) -> None:
-    async with watch(broker, prefix=prefix, past=10) as watcher:
-        await Dashboard(watcher).run_async()
+    def _turn_to(self, view: View[Any]) -> None:
+        self.view, view.display = view, True
+        view.screen.set_focus(view)
+
+    def _hint_line(self, width: int, height: int) -> list[Text]:
+        first, others = list(_HINTS.items())[:3], list(_HINTS.items())[3:]
+        line = Text()
+        for key, use in [*first, *self.view.HINTS.items(), *others, ("h", "health"), ("z", "zoom")]:
+            hint = Text.assemble((key, f"bold {ACCENT}"), (f" {use}", FAINT))
+            if line.cell_len + hint.cell_len <= width:
+                line.append(hint).append("  ")
+        return [line]
