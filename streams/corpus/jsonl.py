@@ -5,30 +5,44 @@ from pathlib import Path
 from typing import Any
 
 import pydantic_core
-from charset_normalizer import from_bytes
 
-from streams.errors import CorpusError
-
-
-def read_text(path: Path) -> str:
-    """A text file as editors and spreadsheets save them, in Japan and the West."""
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"], threshold=1.0).best()
-    if match is None:
-        raise CorpusError(f"{path} is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252.")
-    return str(match)
+from streams.corpus.source import MAX_DEPTH, Row, fault
+from streams.corpus.source import read_text as read_text
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each line's number and fields."""
+def parse_json(text: str) -> Any:
+    """Raises `ValueError`, with a cause that ends in the line and column."""
+    try:
+        return pydantic_core.from_json(text)
+    except ValueError as error:
+        cause = str(error).replace("recursion limit exceeded", f"it is nested past the limit of {MAX_DEPTH} levels")
+        raise ValueError(cause) from None
+
+
+def parse_line(line: str) -> Any:
+    """One line's fields. Raises `ValueError`."""
+    try:
+        fields = parse_json(line)
+    except ValueError as error:
+        raise ValueError(f"The line is not a whole JSON object: {str(error).replace('line 1 ', '')}.") from None
+    return with_start_as_time(fields)
+
+
+def with_start_as_time(fields: Any) -> Any:
+    """Speech recognisers call `t` `start`."""
+    if isinstance(fields, dict) and "start" in fields and "t" not in fields:
+        fields["t"] = fields["start"]
+    return fields
+
+
+def read_lines(path: Path, text: str) -> Iterator[Row]:
     # Not splitlines(), which also splits at characters that JSON allows inside a string.
-    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    for number, line in enumerate(lines, 1):
-        if line := line.lstrip("\ufeff").strip():
+    for number, line in enumerate(text.split("\n"), 1):
+        if line := line.strip():
             try:
-                yield number, pydantic_core.from_json(line)
+                yield number, parse_line(line)
             except ValueError as error:
-                cause = str(error).replace("line 1 ", "")
-                raise CorpusError(f"{path}:{number}: The line is not a whole JSON object: {cause}.") from None
+                raise fault(path, number, error) from None
 
 
 def format_row(fields: dict[str, Any]) -> str:

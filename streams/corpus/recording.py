@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from streams.codec import to_fields
-from streams.messages import End, Idle, Kind, State, Utterance
+from streams.messages import End, Idle, Kind, RaceState, State, Utterance
+
+RACE_FIELDS = frozenset(RaceState.model_fields.keys() - {"type", "seq", "t"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +36,13 @@ class Line:
 
 @dataclass(frozen=True)
 class Recording:
-    """One session of one file. Every utterance has its id."""
+    """One session of one file. Every utterance has its id. `guessed` means that nobody stated its kind."""
 
     name: str
     kind: Kind
     path: Path
     lines: tuple[Line, ...]
+    guessed: bool = False
 
     def messages(self) -> Iterator[Utterance | State | End | Idle]:
         """What `replay` sends: the messages without their answers, and a closing `End`."""
