@@ -37,7 +37,21 @@ def _speed_option(help: str, default: str | None = None) -> Callable[[command.F]
     return click.option("--speed", metavar="N|max", default=default, callback=_speed, help=help)
 
 
+def _columns(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{wrong[0]!r} should read like text=Remark.")
+    return dict(value.split("=", 1) for value in values)
+
+
 _files = click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path))
+_column = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADING",
+    callback=_columns,
+    help="A table's column for a field, by heading or number, or nothing for none. Repeatable.",
+)
 _kind = click.option("--as", "kind", type=click.Choice(["commentary", "meeting"]), help="Override the files' own kind.")
 
 
@@ -56,6 +70,8 @@ main.add_command(experiment)
 @command.broker_option("The broker of a running service. Without it, a private service runs for the length of the run.")
 @_speed_option("A multiple of the recorded speed.  [default: 1]", "1")
 @_kind
+@_column
+@click.option("--session", metavar="NAME", help="With -, the session to join or start.  [default: a fresh one]")
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write every result to this JSON Lines file."
 )
@@ -64,25 +80,46 @@ main.add_command(experiment)
 @command.abstractive_option
 @command.prefix_option
 @click.option("--quiet", "-q", is_flag=True, help="Print only the totals and scores.")
-def play(files: tuple[Path, ...], kind: Literal["commentary", "meeting"] | None, **options: Any) -> None:
-    """Play files or folders. This is what `replay FILE...` does."""
+def play(
+    files: tuple[Path, ...],
+    kind: Literal["commentary", "meeting"] | None,
+    columns: dict[str, str],
+    session: str | None,
+    speed: float,
+    **options: Any,
+) -> None:
+    """Play files or folders. This is what `replay FILE...` does.
+
+    A FILE is a transcript, subtitles, a table or a corpus. With -, plain or JSON lines are sent from standard input
+    as they arrive.
+    """
+    from replay.live import run_live
     from replay.run import run
     from streams.corpus import read_corpus
 
     if options["broker"] is not None and (options["model"] or options["meeting_model"]):
         raise click.UsageError("With --broker, the running service decides the model: give it to `planner serve`.")
-    command.run_job(run(read_corpus(*files, kind=kind), **options))
+    if Path("-") in files:
+        if len(files) > 1 or columns or session == "":
+            raise click.UsageError("- stands alone, with no other FILE, no --column and no empty --session.")
+        command.run_job(run_live(sys.stdin.fileno(), kind=kind, session=session, **options))
+    elif session is not None:
+        raise click.UsageError("--session goes with -: a file's sessions have their own names.")
+    else:
+        command.run_job(run(read_corpus(*files, kind=kind, columns=columns), speed=speed, **options))
 
 
 @main.command()
 @_files
 @_kind
-def convert(files: tuple[Path, ...], kind: Literal["commentary", "meeting"] | None) -> None:
+@_column
+def convert(files: tuple[Path, ...], kind: Literal["commentary", "meeting"] | None, columns: dict[str, str]) -> None:
     """Print files as corpus lines, exactly as they were read."""
     from streams.corpus import read_corpus
     from streams.corpus.jsonl import format_row
 
-    for recording in read_corpus(*files, kind=kind):
+    files = tuple(Path("/dev/stdin") if file == Path("-") else file for file in files)
+    for recording in read_corpus(*files, kind=kind, columns=columns):
         rows = (format_row(line.fields(recording.name, recording.kind)) for line in recording.lines)
         sys.stdout.buffer.write("".join(rows).encode())
     sys.stdout.buffer.flush()

@@ -1,12 +1,13 @@
 """Results as lines that a person can follow."""
 
 import sys
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 import click
 
 from streams.corpus import Recording
-from streams.messages import Error, Label, Plan, Result, Segment, Summary
+from streams.messages import Error, Label, Plan, Result, Segment, Summary, Utterance
 from streams.text.display import clock, printable
 
 
@@ -16,7 +17,17 @@ class Printer:
     def __init__(self, recordings: Sequence[Recording]) -> None:
         self._utterances = {recording.name: recording.utterances() for recording in recordings}
         self._named = len(recordings) > 1
+        self._unnumbered: defaultdict[str, deque[Utterance]] = defaultdict(deque)
         self._lines: list[str] = []
+
+    def expect(self, session: str, utterance: Utterance) -> None:
+        """Notes a live utterance, for its label to be shown beside."""
+        known = self._utterances.setdefault(session, {})
+        self._named = len(self._utterances) > 1
+        if utterance.id is None:
+            self._unnumbered[session].append(utterance)
+        else:
+            known[utterance.id] = utterance
 
     def add(self, result: Result) -> None:
         if line := self._describe(result):
@@ -29,10 +40,16 @@ class Printer:
         text = "".join(f"{line}\n" for line in lines)
         return text if sys.stdout.isatty() else click.unstyle(text)
 
+    def _utterance(self, label: Label) -> Utterance | None:
+        known, waiting = self._utterances.setdefault(label.session, {}), self._unnumbered[label.session]
+        if label.id not in known and waiting:  # The service numbers them in the order sent.
+            known[label.id] = waiting.popleft()
+        return known.get(label.id)
+
     def _describe(self, result: Result) -> str | None:
         match result:
             case Label():
-                utterance = self._utterances[result.session].get(result.id)
+                utterance = self._utterance(result)
                 when, text = (clock(utterance.t), utterance.text) if utterance else ("", "")
                 return _line(when or f"#{result.id}", text, f"[{', '.join(result.labels)}]", "cyan")
             case Plan():

@@ -1,31 +1,22 @@
 """One run of `replay`: play, show, save and score."""
 
-import asyncio
 import sys
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import Progress
-from rich.segment import Segment, Segments
 
+from replay.output import Output, announce
 from replay.player import play, schedule
-from replay.printer import Printer
 from replay.private_service import private_service
 from replay.scorecard import scorecard
 from streams.address import Address
-from streams.client import open_client
-from streams.codec import to_fields
+from streams.client import Client, open_client
 from streams.corpus import Recording
-from streams.corpus.jsonl import format_row
-from streams.errors import Failure
-from streams.files import check_writable
-from streams.messages import Result
+from streams.messages import KINDS, Result
 from streams.progress import showing_progress
-from streams.tasks import background
 from streams.text.display import printable
 
 
@@ -48,6 +39,19 @@ def distinctly_named(recordings: Sequence[Recording]) -> list[Recording]:
     return named
 
 
+@asynccontextmanager
+async def connected(
+    broker: str | None, prefix: str, model: str | None, meeting_model: str | None
+) -> AsyncIterator[Client]:
+    """A client of the service at `broker` or, with none, of a private one."""
+    async with AsyncExitStack() as stack:
+        if broker is None:
+            address = await stack.enter_async_context(private_service(model, meeting_model, prefix))
+        else:
+            address = Address.parse(broker)
+        yield await stack.enter_async_context(open_client(address, prefix=prefix))
+
+
 async def run(
     recordings: Sequence[Recording],
     *,
@@ -60,57 +64,22 @@ async def run(
     quiet: bool = False,
 ) -> None:
     recordings = distinctly_named(recordings)
-    if out:
-        check_writable(out)
-        if out.exists() and any(recording.path.exists() and out.samefile(recording.path) for recording in recordings):
-            raise Failure(f"--out {out} is one of the files to play, and would be overwritten.")
+    output = Output(recordings, out, quiet)
     results: dict[str, list[Result]] = {recording.name: [] for recording in recordings}
-    printer = Printer(recordings)
-    async with AsyncExitStack() as stack:
-        if broker is None:
-            address = await stack.enter_async_context(private_service(model, meeting_model, prefix))
-        else:
-            address = Address.parse(broker)
-        client = await stack.enter_async_context(open_client(address, prefix=prefix))
-        bars = stack.enter_context(showing_progress())
-        bar = bars.add_task("Playing", total=sum(1 for recording in recordings for _ in schedule(recording)))
-        file = None
 
-        def on_result(recording: Recording, result: Result) -> None:
-            nonlocal file
-            results[recording.name].append(result)
-            if not quiet:
-                printer.add(result)
-            if out:
-                if file is None:  # Opened late, so that a run that never starts leaves an earlier file alone.
-                    out.parent.mkdir(parents=True, exist_ok=True)
-                    file = stack.enter_context(out.open("w", encoding="utf-8"))
-                file.write(format_row(to_fields(result)))
+    def on_result(recording: Recording, result: Result) -> None:
+        results[recording.name].append(result)
+        output.add(result)
 
-        async def keep_showing() -> None:
-            while True:
-                await asyncio.sleep(0.1)
-                _show(printer.take(), bars)
-                if file:
-                    file.flush()
+    async with connected(broker, prefix, model, meeting_model) as client:
+        for kind in KINDS:
+            if guessed := [recording.name for recording in recordings if recording.guessed and recording.kind == kind]:
+                announce(guessed, kind)
+        with showing_progress() as bars:
+            bar = bars.add_task("Playing", total=sum(1 for recording in recordings for _ in schedule(recording)))
+            async with output.showing(bars):
+                await play(recordings, client, on_result, speed=speed, on_sent=lambda: bars.advance(bar))
 
-        stack.callback(lambda: _show(printer.take(), bars))
-        async with background(keep_showing(), "printer"):
-            await play(recordings, client, on_result, speed=speed, on_sent=lambda: bars.advance(bar))
-
-    counts = Counter(result.type for session in results.values() for result in session)
-    totals = (_count(counts[name], name) for name in ("label", "plan", "segment", "summary", "error") if counts[name])
-    print(f"\n{_count(len(recordings), 'session')}: {', '.join(totals) or 'no results'}.")
+    print(f"\n{output.totals(len(recordings))}")
     if card := scorecard([(recording, results[recording.name]) for recording in recordings]):
         Console().print("", card)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else 'summaries' if noun == 'summary' else noun + 's'}"
-
-
-def _show(text: str, bars: Progress) -> None:
-    if text and sys.stdout.isatty() and bars.console.is_terminal:
-        bars.console.print(Segments([Segment(text)]), end="", crop=False)  # Above the bar.
-    elif text:
-        print(text, end="", flush=True)
