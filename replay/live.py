@@ -14,6 +14,7 @@ from streams.client import Client
 from streams.corpus.jsonl import parse_line
 from streams.corpus.plain import read_line
 from streams.corpus.reader import Extras, guess_kind, parse_row
+from streams.corpus.turns import uncoloured
 from streams.errors import CorpusError
 from streams.messages import Correction, End, Input, Kind, Utterance
 from streams.tasks import task_group
@@ -24,7 +25,6 @@ LAST_RESULTS = 10.0
 """Seconds to wait for the sessions' last results after Ctrl-C."""
 
 _ERASE_LINE = "\x1b[2K"
-_STYLE = re.compile(r"\x1b\[[\d;]{0,30}[A-Za-z]")
 _JSON = re.compile(r'(?:\[\s*)?\{\s*(?:["}]|$)')
 
 
@@ -33,8 +33,8 @@ def read_message(line: bytes) -> tuple[Input, Extras] | None:
     if len(line) > MAX_LINE:
         raise ValueError(f"The line is past the limit of {MAX_LINE >> 20} MiB.")
     try:
-        # Recognisers colour their words, and redraw a line as they hear more of it.
-        text = _STYLE.sub("", line.decode("utf-8-sig").rpartition(_ERASE_LINE)[2]).strip()
+        # Recognisers redraw a line as they hear more of it.
+        text = uncoloured(line.decode("utf-8-sig").rpartition(_ERASE_LINE)[2]).strip()
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:

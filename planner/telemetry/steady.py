@@ -13,6 +13,11 @@ class Held:
         self._candidate: float | None = None
         self._since = 0.0
 
+    @property
+    def falling(self) -> bool:
+        """Whether a lower value is waiting to be believed."""
+        return self._candidate is not None and self.value is not None and self._candidate < self.value
+
     def see(self, value: float | None, now: float) -> None:
         if value != self._candidate:
             self._candidate, self._since = value, now

@@ -15,7 +15,8 @@ class Tracker:
         """When the last message came."""
 
         self._mapping = mapping
-        self._values: dict[Quantity, Held | Smoothed] = {name: Held(mapping.hold) for name in (*COUNTED, *FLAGS)}
+        self._held = {name: Held(mapping.hold) for name in (*COUNTED, *FLAGS)}
+        self._values: dict[Quantity, Held | Smoothed] = {**self._held}
         self._values |= {name: Smoothed(mapping.hold) for name in MEASURED}
         self._now, self._updated = 0.0, arrived
         self._stamp: tuple[float, float] | None = None
@@ -57,7 +58,6 @@ class Tracker:
         self._lap_began: float | None = None
         self._lap_took: float | None = None
         self._most_left = 0.0
-        # The grid's order arrives a moment before or after the lap count, and is nobody's overtake.
         self._calm_until = self._now + 2 * self._mapping.hold
 
     def _states(self) -> list[State]:
@@ -79,14 +79,14 @@ class Tracker:
         return [State(t=t, viewpoint=self._mapping.viewpoint, event=event, **fields) for event in told]
 
     def _steady(self) -> _Steady:
-        return {name: self._values[name].value for name in (*COUNTED, *FLAGS)}
+        return {name: held.value for name, held in self._held.items()}
 
     def _events(self, before: _Steady, after: _Steady) -> list[Event]:
         def step(name: Quantity) -> float:
             old, new = before[name], after[name]
             return 0 if old is None or new is None else new - old
 
-        if step("lap") < 0 or step("racing") or step("finished") < 0:
+        if step("lap") < 0 or step("racing") or (step("finished") < 0 and after["lap"] is None):
             self._new_race()
         if step("lap") > 0:
             self._lap_took = None if self._lap_began is None else (self._now - self._lap_began) / step("lap")
@@ -95,7 +95,9 @@ class Tracker:
             return []
         lap, laps = after["lap"], after["laps"]
         events: list[Event] = []
-        if step("position") and lap != 0 and not after["in_pit"] and self._now >= self._calm_until:
+        # A new grid's order arrives a moment before or after the lap count falls, and is nobody's overtake.
+        on_grid = lap == 0 or self._held["lap"].falling or self._now < self._calm_until
+        if step("position") and not on_grid and not after["in_pit"]:
             events.append("overtake" if step("position") < 0 else "overtaken")
         if after["finished"] or (lap and laps and lap > laps):
             self._over = True

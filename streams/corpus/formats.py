@@ -2,14 +2,14 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from streams.corpus import jsonl
 from streams.corpus.headers import Headers
 from streams.corpus.json_document import read_json
 from streams.corpus.plain import read_plain
-from streams.corpus.sheets import has_header, read_sheets
+from streams.corpus.sheets import read_sheets
 from streams.corpus.source import Row, read_text
 from streams.corpus.subtitles import TIMING, read_subtitles
 from streams.corpus.table import WORKBOOKS, read_delimited, top_rows
@@ -22,6 +22,11 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*[\[\]]')
 _TEXT = ("", ".txt", ".text", ".log", ".md")
 
 log = logging.getLogger(__name__)
+
+
+def _lines(path: Path, headers: Headers) -> Iterable[Row]:
+    text = read_text(path)
+    return read_json(path, text) if text.startswith("[") else jsonl.read_lines(path, text)
 
 
 def _ass(path: Path, headers: Headers) -> Iterable[Row]:
@@ -44,7 +49,7 @@ def _word(path: Path, headers: Headers) -> Iterable[Row]:
     from streams.corpus.word import read_document
 
     text, tables = read_document(path)
-    if any(has_header(table, headers) for table in tables):
+    if any(_heads_a_table(table.top, headers) for table in tables):
         return read_sheets(path, tables, headers)
     return read_subtitles(path, text, speaker_first=True) if _has_cues(text) else read_plain(path, text)
 
@@ -56,12 +61,17 @@ def _by_content(path: Path, headers: Headers) -> Iterable[Row]:
     if _has_cues(text):
         return read_subtitles(path, text)
     # Excel saves "Unicode text" as a table with tabs.
-    named = any(headers.rate(cells)[1] > 1 for cells in top_rows(text, "\t"))
-    if named or headers.optional or any(headers.rate(cells)[0] > 1 for cells in top_rows(text, ",")[:1]):
+    if headers.optional or _heads_a_table(top_rows(text, "\t") + top_rows(text, ",")[:1], headers):
         return _delimited(path, headers, text)
     if path.suffix.lower() not in _TEXT:
         raise _unknown(path)
     return read_plain(path, text)
+
+
+def _heads_a_table(rows: Sequence[Sequence[str]], headers: Headers) -> bool:
+    """In a file that need not be a table, one known word is not enough, unless it heads the first row."""
+    ratings = [headers.rate(cells) for cells in rows]
+    return any(fields > 1 for fields, _ in ratings) or any(width > 1 for _, width in ratings[:1])
 
 
 def _has_cues(text: str) -> bool:
@@ -73,7 +83,7 @@ def _unknown(path: Path) -> CorpusError:
 
 
 READERS: dict[str, Callable[[Path, Headers], Iterable[Row]]] = {
-    **dict.fromkeys((".jsonl", ".ndjson"), lambda path, _: jsonl.read_lines(path, read_text(path))),
+    **dict.fromkeys((".jsonl", ".ndjson"), _lines),
     **dict.fromkeys(WORKBOOKS, _workbook),
     ".json": lambda path, _: read_json(path, read_text(path)),
     **dict.fromkeys((".csv", ".tsv"), _delimited),

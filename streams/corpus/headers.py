@@ -46,15 +46,17 @@ _UNITS = {
     **dict.fromkeys("s sec secs second seconds 秒".split(), 1.0),
     **dict.fromkeys("ms msec millis milliseconds ミリ秒".split(), 0.001),
     **dict.fromkeys("min mins minutes 分".split(), 60.0),
+    **dict.fromkeys("h hours h:mm hh:mm 時:分".split(), 3600.0),
 }
 _SUFFIX = re.compile(rf" ?[(\[]([^()\[\]]*)[)\]]$|[ _]({'|'.join(_UNITS)})$")
 _LONGEST = 60
 
 
 def unit_of(heading: str) -> float | None:
-    """The seconds in the unit that a heading such as `start (ms)` names."""
-    suffix = _SUFFIX.search(folded(heading))
-    return _UNITS.get(suffix[1] or suffix[2]) if suffix else None
+    """The seconds in the unit that a heading such as `start (ms)`, or just `ms`, names."""
+    name = folded(heading[:_LONGEST])
+    suffix = _SUFFIX.search(name)
+    return _UNITS.get(suffix[1] or suffix[2] if suffix else name)
 
 
 class Headers:
@@ -77,6 +79,18 @@ class Headers:
         fields = self._candidates(cells, numbered=False)
         is_header = "text" in fields or (self.optional and any(map(_recognise, cells)))
         return (max(len(fields), 1), sum(map(bool, cells))) if is_header else (0, 0)
+
+    def find(self, rows: Sequence[Sequence[str]]) -> int | None:
+        """The index of the header among a table's first rows."""
+        ratings = [self.rate(cells) for cells in rows]
+        fields, width = max(ratings, default=(0, 0))
+        if not fields:
+            return None
+        index = ratings.index((fields, width))
+        # One known word below rows just as wide is something that was said, and they are not its title.
+        if fields == 1 and any(sum(map(bool, cells)) >= max(width, 2) for cells in rows[:index]):
+            return None
+        return index
 
     def columns(self, cells: Sequence[str]) -> dict[str, list[int]]:
         """Each field's columns. Raises `ValueError` if one is missing or in doubt."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from streams.corpus.source import Row, fault
 from streams.corpus.speakers import is_name, name_speakers
 from streams.corpus.times import CLOCK, Midnight, clock_seconds
-from streams.corpus.turns import Turn, spoken_rows
+from streams.corpus.turns import Turn, spoken_rows, uncoloured
 
 _TIME = rf"(?P<time>{CLOCK})"
 _BARE = re.compile(_TIME)
@@ -38,7 +38,7 @@ class _Line(NamedTuple):
 
 
 def read_plain(path: Path, text: str) -> list[Row]:
-    raw = [line.strip() for line in text.split("\n")]
+    raw = [line.strip() for line in uncoloured(text).split("\n")]
     lines = [_Line(n, line, n == 1 or not raw[n - 2]) for n, line in enumerate(raw, 1) if line]
     for pattern in (_ZOOM, _SPACED, _CLOSE):
         if headings := _headings(lines, pattern):
@@ -66,8 +66,12 @@ def _headings(lines: Sequence[_Line], pattern: re.Pattern[str]) -> dict[int, re.
         found = {n: found[n] for n in starts if n in found and is_name(found[n]["name"])}
         return found if len(found) > 1 and 2 * len(found) >= len(starts) else {}
     found = {number: match for number, match in found.items() if not re.search(r"[:：]\s", match["name"])}
-    exported = len(found) > 1 or any(_NOTICE.fullmatch(line.text) for line in lines)
-    return found if found and (exported or lines[0].number in found) else {}
+    opening = {line.number for line in lines if line.opens} & found.keys()
+    found = {number: match for number, match in found.items() if number in opening or is_name(match["name"])}
+    if not found or lines[0].number in found or any(_NOTICE.fullmatch(line.text) for line in lines):
+        return found
+    # What comes before the first is dropped as a title, so a timetable in the middle of a talk must not count.
+    return found if len(found) > 1 and (len(opening) > 1 or lines[1].number in found) else {}
 
 
 def _headed(path: Path, lines: Sequence[_Line], headings: dict[int, re.Match[str]], wall_clock: bool) -> Iterator[Turn]:

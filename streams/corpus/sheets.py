@@ -26,40 +26,42 @@ _WHISPER_TURN = 300
 _Cells = tuple[int | str, dict[str, str]]
 
 
-def has_header(sheet: Sheet, headers: Headers) -> bool:
-    return any(any(headers.rate(cells)) for _, cells in sheet.rows[:TOP_ROWS])
-
-
 def read_sheets(path: Path, sheets: Sequence[Sheet], headers: Headers) -> Iterator[Row]:
     """Reads each sheet that has a header. Where several do, each is a session."""
     filled = [sheet for sheet in sheets if sheet.rows]
-    usable = [sheet for sheet in filled if headers.optional or has_header(sheet, headers)]
+    found = [(sheet, headers.find(sheet.top)) for sheet in filled]
+    usable = [(sheet, at) for sheet, at in found if at is not None or headers.optional]
     if filled and not usable:
         number, cells = max(filled[0].rows[:TOP_ROWS], key=lambda row: sum(map(bool, row[1])))
         cause = f"No heading, such as text or 発話, marks the speech among {reprlib.repr(cells)}"
         raise fault(path, number, f"{cause}: name its column with --column text=HEADING or text=NUMBER.")
-    best = [max(headers.rate(cells) for _, cells in sheet.rows[:TOP_ROWS]) for sheet in usable]
-    if any(width > 1 for _, width in best):  # A cover sheet titled "Transcript" is not a table of one column.
-        usable = [sheet for sheet, (_, width) in zip(usable, best, strict=True) if width != 1]
-    for sheet in usable:
-        table = _Table(path, sheet, headers, f"{sheet.name}:" if len(filled) > 1 else "")
+    # A cover sheet titled "Transcript" is not a table of one column.
+    usable = [(sheet, at) for sheet, at in usable if sum(map(bool, sheet.rows[at or 0][1])) > 1] or usable
+    for sheet, at in usable:
+        table = _Table(path, sheet, at, headers, f"{sheet.name}:" if len(filled) > 1 else "")
         for session, rows in table.sessions().items():
             name = session or (f"{path.stem} {sheet.name}" if len(usable) > 1 else None)
             yield from ((place, fields | {"session": name}) for place, fields in table.messages(rows))
 
 
 class _Table:
-    def __init__(self, path: Path, sheet: Sheet, headers: Headers, prefix: str) -> None:
+    def __init__(self, path: Path, sheet: Sheet, at: int | None, headers: Headers, prefix: str) -> None:
         self._path, self._prefix, self._delimited = path, prefix, sheet.delimited
-        ratings = [headers.rate(cells) for _, cells in sheet.rows[:TOP_ROWS]]
-        at = ratings.index(max(ratings)) if any(max(ratings)) else -1
-        number, self._header = sheet.rows[at] if at >= 0 else (1, [])
-        self._body = sheet.rows[at + 1 :]
-        self._viewpoint = viewpoint_in(cell for _, cells in sheet.rows[: max(at, 0)] for cell in cells)
+        number, self._header = (1, []) if at is None else sheet.rows[at]
+        self._body = sheet.rows[0 if at is None else at + 1 :]
+        self._viewpoint = viewpoint_in(cell for cells in sheet.top[: at or 0] for cell in cells)
         try:
             self._columns = headers.columns(self._header)
         except ValueError as error:
             raise fault(path, f"{prefix}{number}", error) from None
+        self._stated_unit = self._unit_in(self._header)
+        if self._body and (unit := self._unit_in(self._body[0][1])):  # A row of units under the header.
+            self._stated_unit, self._body = unit, self._body[1:]
+
+    def _unit_in(self, cells: Sequence[str]) -> float | None:
+        columns = self._columns.get("t", []) + self._columns.get("end", [])
+        named = (cells[at] for at in columns if at < len(cells) and not cells[at][:1].isdecimal())
+        return next(filter(None, map(unit_of, named)), None)
 
     def sessions(self) -> dict[str, list[_Cells]]:
         """The cells that are not empty, by field, of each row that has speech or race state."""
@@ -81,7 +83,7 @@ class _Table:
             if "text" in row and isinstance(cells[text_column], Merged):
                 for _, above in sessions.get(session, [])[-1:]:
                     above |= {field: f"{above.get(field, '')}\n{row[field]}" for field in LISTS if field in row}
-            elif "text" in row or row.keys() & RACE_FIELDS:
+            elif "text" in row or any(row[field].casefold() not in _NOTHING for field in row.keys() & RACE_FIELDS):
                 sessions.setdefault(session, []).append((place, row))
         return sessions
 
@@ -111,7 +113,7 @@ class _Table:
         for field, cell in row.items():
             if field not in readers:
                 fields[field] = unwrap(cell)
-            elif cell.casefold() not in _NOTHING or (field in LISTS and cell.isalpha()):
+            elif cell.casefold() not in _NOTHING or (field in LISTS and cell.casefold() == "none"):
                 try:
                     fields[field] = readers[field](cell)
                 except ValueError as error:
@@ -131,10 +133,8 @@ class _Table:
         return readers
 
     def _unit(self, rows: Sequence[_Cells]) -> float:
-        columns = self._columns.get("t", []) + self._columns.get("end", [])
-        for unit in (unit_of(self._header[column]) for column in columns if column < len(self._header)):
-            if unit:
-                return unit
+        if self._stated_unit:
+            return self._stated_unit
         spans = [(row.get("t", ""), row.get("end", "")) for _, row in rows]
         if self._header == ["start", "end", "text"] and all(t.isdecimal() and end.isdecimal() for t, end in spans):
             return 0.001 if median(float(end) - float(t) for t, end in spans) >= _WHISPER_TURN else 1.0

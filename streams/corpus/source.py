@@ -38,9 +38,14 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """A text file as editors and spreadsheets save them, in Japan and the West. Its lines end in `\\n`."""
-    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"], threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
+    matches = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"], threshold=1.0)
+    # The library ranks UTF-8 with many accents below the half-width katakana that the same bytes make.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    if match is None:
         raise CorpusError(f"{path} is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252.")
+    text = str(match)
+    if (nul := text.find("\0")) >= 0:
+        raise fault(path, text.count("\n", 0, nul) + 1, "The file is not text, for it has a NUL: save it as UTF-8.")
     # Files that were joined end to end have a byte-order mark at each seam, and DOS tools add a final Ctrl-Z.
     text = (
         text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")

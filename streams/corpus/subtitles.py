@@ -13,7 +13,7 @@ from pathlib import Path
 from streams.corpus.source import Row, fault
 from streams.corpus.speakers import name_speakers
 from streams.corpus.times import clock_seconds
-from streams.corpus.turns import Turn, spoken_rows
+from streams.corpus.turns import Turn, spoken_rows, uncoloured
 from streams.errors import CorpusError
 
 _STAMP = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]?\d(?:[.,]\d{1,3})?"
@@ -45,7 +45,7 @@ class _Cue:
 
 def read_subtitles(path: Path, text: str, *, speaker_first: bool = False) -> list[Row]:
     """With `speaker_first`, a cue's first line is its speaker, as in older Teams documents."""
-    cues = list(_cues(path, [line.strip() for line in text.split("\n")]))
+    cues = list(_cues(path, [line.strip() for line in uncoloured(text).split("\n")]))
     if any(_is_flash(cue) and _plain(cue.lines) == _plain(last.lines[-1:]) for last, cue in pairwise(cues)):
         _remove_repeats(cues)
     turns = []

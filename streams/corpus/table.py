@@ -10,9 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from streams.corpus.source import fault, read_text
+from streams.corpus.source import fault, past_limit, read_text
 
 WORKBOOKS = (".xlsx", ".xlsm")
+MAX_COLUMNS = 1_000
 TOP_ROWS = 100
 """A header is looked for in this many rows, not counting empty ones."""
 
@@ -30,6 +31,10 @@ class Sheet(NamedTuple):
     name: str
     rows: list[Cells]
     delimited: bool = False
+
+    @property
+    def top(self) -> list[list[str]]:
+        return [cells for _, cells in self.rows[:TOP_ROWS]]
 
 
 class Merged(str):
@@ -71,6 +76,8 @@ def read_delimited(path: Path, text: str, rate: Rating = lambda cells: (0, 0)) -
         if delimiter != "\t" or len({len(cells) for _, cells in rows}) > 1:
             cause = 'A quoted cell is not closed properly: quote the whole cell, and write a quote inside it as "".'
             raise fault(path, number, cause) from None
+    if any(len(cells) > MAX_COLUMNS for _, cells in rows):
+        raise past_limit(path, f"{MAX_COLUMNS:,} columns")
     stripped = ((number, [cell.strip() for cell in cells]) for number, cells in rows)
     return Sheet("", [row for row in stripped if any(row[1])], delimited=True)
 

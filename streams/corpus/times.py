@@ -17,6 +17,8 @@ _UNITS = re.compile(
 _HALF_DAY = re.compile(r"(午前|午後)? ?(\d{1,2})(:[0-5]\d)(:[0-5]\d(?:\.\d{1,9})?)? ?(am|pm)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?[ t]+(\d{1,2})(:.*)")
 _YEAR_LAST = re.compile(r"(\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}),? +(.+)")
+_LONG_FRACTION = re.compile(r"(\d{1,5})[.,]\d{6,}")
+_UNIX_MILLISECONDS = 1e11
 _PAST_A_DAY = re.compile(r"(?:2[4-9]|[3-9]\d|\d{3}):\d\d:00")
 
 
@@ -32,13 +34,15 @@ class Midnight:
 
     def __init__(self) -> None:
         self._last: float | None = None
+        self._rolled = False
 
     def roll(self, seconds: float) -> float:
         if self._last is not None and seconds < DAY:
             days = round((self._last - seconds) / DAY)
             # Only a step from late evening to early morning: a column may just as well be in no order.
-            if abs(seconds + days * DAY - self._last) < DAY / 4 or self._last >= DAY:
+            if abs(seconds + days * DAY - self._last) < DAY / 4 or self._rolled:
                 seconds += max(days, 0) * DAY
+                self._rolled = self._rolled or days > 0
         self._last = seconds
         return seconds
 
@@ -52,6 +56,8 @@ class Timeline:
         self._midnight = Midnight()
         self._form: str | None = None
         self._day: str | None = None
+        wholes = [match[1] for cell in set(cells) if (match := _LONG_FRACTION.fullmatch(cell))]
+        self._serials = unit == 1 and len(wholes) > max(2, len(set(cells)) / 2) and len(set(wholes)) == 1
         # Excel takes a typed 25:13 for hours and shows 25:13:00, yet leaves 23:59 looking as it was typed.
         long = [cell for cell in cells if cell.count(":") == 2]
         self._retyped = any(cell.count(":") == 1 for cell in cells) and all(map(_PAST_A_DAY.fullmatch, long))
@@ -72,6 +78,10 @@ class Timeline:
     def _parse(self, text: str) -> tuple[str, float]:
         if ":" not in text:
             if (number := self._numerals.read(text)) is not None:
+                if self._serials:
+                    raise ValueError("could be seconds or Excel's count of days: format the column as a time")
+                if number >= _UNIX_MILLISECONDS:
+                    return "a Unix time", number / 1000
                 return "an offset", number * self._unit
             if units := _UNITS.fullmatch(text):
                 return "an offset", int(units[1] or 0) * 3600 + int(units[2] or 0) * 60 + float(units[3] or 0)
@@ -88,6 +98,8 @@ class Timeline:
             return "a time of day", self._midnight.roll(clock_seconds(f"{hour}{half[3]}{half[4] or ':00'}"))
         if self._retyped and text.count(":") == 2:
             text = text.removesuffix(":00")
+        if self._unit == 3600 and text.count(":") == 1:
+            text += ":00"
         return "an offset", self._midnight.roll(clock_seconds(text))
 
 

@@ -12,6 +12,7 @@ from streams.text.language import language_of
 _SOUND = re.compile(
     r"[\[［] ?(?:音楽|拍手|笑い|歓声|music|applause|laughter|cheering|silence|blank_audio) ?[\]］] ?", re.IGNORECASE
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[A-Za-z]")
 
 
 @dataclass(slots=True)
@@ -26,7 +27,13 @@ class Turn:
         """The turn as an utterance, or None if nothing was said."""
         text = _SOUND.sub("", unwrap(self.text)).strip()
         times = {name: round(time, 3) for name, time in (("t", self.t), ("end", self.end)) if time is not None}
-        return {"text": text, "speaker": self.speaker or None, **times} if text else None
+        speaker = self.speaker.replace("\xa0", " ") if self.speaker else None
+        return {"text": text, "speaker": speaker, **times} if text else None
+
+
+def uncoloured(text: str) -> str:
+    """Without the codes with which recognisers colour their words on a terminal."""
+    return _COLOUR.sub("", text)
 
 
 def unwrap(text: str) -> str:
@@ -36,7 +43,7 @@ def unwrap(text: str) -> str:
     lines = [stripped for line in text.split("\n") if (stripped := line.strip())]
     if language_of(text) == "en":
         return " ".join(lines)
-    between_words = (a[-1].isascii() and b[0].isascii() for a, b in pairwise(lines))
+    between_words = ((a[-1] + b[0]).isascii() and b[0].isalnum() for a, b in pairwise(lines))
     return lines[0] + "".join(" " * spaced + line for spaced, line in zip(between_words, lines[1:], strict=True))
 
 

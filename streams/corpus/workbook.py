@@ -11,10 +11,9 @@ from openpyxl import load_workbook
 from openpyxl.utils import column_index_from_string
 
 from streams.corpus.source import MAX_LINES, fault, open_archive, past_limit
-from streams.corpus.table import Cells, Merged, Sheet
+from streams.corpus.table import MAX_COLUMNS, Cells, Merged, Sheet
 from streams.errors import CorpusError
 
-MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000
 
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
