@@ -131,7 +131,7 @@ class Network(nn.Module):
             reader(self.embedding(ids[:, : int(lengths.max())].to(device)), lengths)
             for reader, (ids, lengths) in zip(self.readers, texts, strict=True)
         ]
-        one_hots = batch.context.to(device).split(self._one_hot_sizes, dim=1)  # type: ignore[no-untyped-call]
+        one_hots = batch.context.to(device).split(self._one_hot_sizes, dim=1)
         parts += [layer(one_hot) for layer, one_hot in zip(self.context, one_hots, strict=False)]
         logits: Tensor = self.output(torch.cat(parts, dim=1))
         return logits

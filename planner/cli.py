@@ -1,10 +1,15 @@
 """The `planner` command."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from planner.journal_cli import journal
 from streams import command
+
+if TYPE_CHECKING:
+    from streams.worker import Settings
 
 
 @click.group(context_settings=command.SETTINGS)
@@ -15,33 +20,34 @@ def main(context: click.Context) -> None:
     context.with_resource(command.sentences())
 
 
+main.add_command(journal)
+
+
 @main.command()
 @command.broker_option("host, host:port, mqtt://, mqtts://, ws:// or wss://. Without it, a broker is embedded.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=1883, show_default=True, help="The embedded broker's port."
 )
-@command.state_option
+@click.option(
+    "--listen", metavar="IP", default="127.0.0.1", show_default=True, help="Its address. Any other needs a password."
+)
 @command.model_option
 @command.meeting_model_option
+@command.granularity_option
 @command.abstractive_option
-@command.idle_option
-@command.prefix_option
-def serve(
-    broker: str | None,
-    port: int,
-    state: Path,
-    model: str | None,
-    meeting_model: str | None,
-    idle_after: float,
-    prefix: str,
-) -> None:
+@click.option(
+    "--telemetry", multiple=True, metavar="NAME|PATH", help="Take race state from a simulator's feed. Repeatable."
+)
+@command.worker_options
+def serve(settings: "Settings", broker: str | None, port: int, model: str | None, **options: Any) -> None:
     """Run the service until Ctrl-C."""
     from planner.service import serve
-    from streams.address import Address
-    from streams.worker import Settings
 
-    settings = Settings(Address() if broker is None else Address.parse(broker), state, prefix, idle_after)
-    command.run_service(serve(settings, model, port if broker is None else None, meeting_model))
+    if settings.partition and broker is None:
+        raise click.UsageError(
+            "--partition needs a --broker that shares the sessions out: NATS, with a subject mapping."
+        )
+    command.run_service(serve(settings, model, embedded_port=port if broker is None else None, **options))
 
 
 @main.command()
@@ -72,13 +78,14 @@ def train(
     from planner.model import load_model, save_model
     from planner.training import train
     from streams.corpus import read_corpus
-    from streams.files import check_writable
+    from streams.files import check_apart, check_writable
     from streams.progress import showing_progress
     from streams.tables import score_table
 
     check_writable(out)
     with showing_progress():
         recordings = read_corpus(*corpus, kind="commentary")
+        check_apart(out, (recording.path for recording in recordings))
         trained = train(
             recordings, method, base=load_model(base, fall_back=False) if base else None, encoder=encoder, seed=seed
         )

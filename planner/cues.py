@@ -1,14 +1,16 @@
-"""What the forecaster reads from a session. A cue's name is also how a plan's `because` shows it."""
+"""What the forecaster reads from a session. Cues are named for a plan's `because` to show."""
 
 from bisect import bisect
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from planner.memory import Memory, Turn
 from planner.race import Race
 from planner.scheme import Vector
+from streams.messages import Event
 
 _STAGES = (
     "before the start",
@@ -61,6 +63,13 @@ def outlook(memory: Memory, labels: Sequence[str], shares: Vector) -> Outlook:
         answered = memory.turns[-2].text[-25:] + " " if last.is_context and len(memory.turns) > 1 else ""
         text = answered + last.text[-200:]
     return Outlook(cues, text, _habits(memory, labels, shares))
+
+
+@lru_cache(maxsize=4_096)
+def reason_for(cue: str) -> str:
+    """Cues that always come together are one reason: apart, each would show only its share of the effect."""
+    subject = cue.removeprefix("race: ").removeprefix("event: ").removesuffix(", just now")
+    return f"event: {subject}" if subject in get_args(Event) else cue
 
 
 def _speech_cues(last: Turn) -> dict[str, float]:

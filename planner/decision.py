@@ -39,4 +39,5 @@ class Decision:
             chosen = forced | (probabilities >= threshold)
             return float(2 * (chosen & truth).sum() / max(chosen.sum() + truth.sum(), 1))
 
-        return cls(tuple(labels), max((step / 100 for step in range(1, 100)), key=f1), at_least)
+        thresholds = sorted((step / 100 for step in range(1, 100)), key=lambda value: abs(value - 0.5))  # For ties.
+        return cls(tuple(labels), max(thresholds, key=f1), at_least)

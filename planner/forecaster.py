@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from planner.cues import HABITS, outlook
+from planner.cues import HABITS, outlook, reason_for
 from planner.decision import Decision
 from planner.linear import Linear
 from planner.memory import Memory
@@ -49,7 +49,7 @@ class LinearForecaster:
             lifts["the last utterance's words"] = values[:cut] @ weights[:cut, first] - self._usual_text[first]
         cue_lifts = (values[cut:] - self.usual[rows[cut:]]) * weights[cut:, first]
         for row, lift in zip(rows[cut:].tolist(), cue_lifts.tolist(), strict=True):
-            lifts[features.cues.names[row - grams]] = lift
+            lifts[reason_for(features.cues.names[row - grams])] += lift
         if memory.habits.turns:
             habit_lifts = (habits[:, first] - self.usual_habits[:, first]) * self.habit_weights[:, first]
             for name, lift in zip(HABITS, habit_lifts.tolist(), strict=True):

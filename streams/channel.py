@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from streams.codec import Encoding, bundle, encode, to_fields
-from streams.messages import Ack, Done, End, Health, History, Input, Minutes, Output, Result, Sessions, Sync
+from streams.messages import Ack, Done, End, Error, Health, History, Input, Minutes, Output, Result, Sessions, Sync
 
 WINDOW = 256
 FIRST_PROBE, LAST_PROBE = 1.0, 4.0
@@ -21,6 +21,8 @@ class Channel:
 
     def __init__(self, name: str, encoding: Encoding, publish: Callable[[bytes], None]) -> None:
         self.name = name
+        self.refusal: str | None = None
+        """Why the service last turned a payload away, until it takes one."""
         self._encoding = encoding
         self._publish = publish
         self._opened = asyncio.Event()
@@ -57,6 +59,12 @@ class Channel:
     async def stored(self) -> None:
         """Waits until the service has all that was sent on disk."""
         await self._until(lambda: not self._unacknowledged)
+
+    async def results(self) -> list[Result]:
+        """Waits for the results of all that was sent, and returns those that have not been taken yet."""
+        await self._until(lambda: not self._unacknowledged and self._n >= self._last_n)
+        ready, self._ready = self._ready, deque()
+        return list(ready)
 
     def keep_open(self) -> None:
         """Restarts the service's idle timer without saying anything."""
@@ -109,6 +117,9 @@ class Channel:
         self._patience = min(2 * self._patience, LAST_PROBE)
 
     def _take(self, answer: Output) -> None:
+        if isinstance(answer, Error) and not answer.n:
+            self.refusal = answer.text  # What was refused is not acknowledged either, so it is sent again.
+            return
         if not self._opened.is_set():
             if isinstance(answer, History):
                 self._seq, self._probed_seq = answer.seq, None
@@ -130,6 +141,7 @@ class Channel:
         self._last_n = max(self._last_n, answer.last_n)
         while self._unacknowledged and self._unacknowledged[0]["seq"] <= answer.seq:
             self._unacknowledged.popleft()
+            self.refusal = None
             self._progress()
 
     def _collect(self, result: Result) -> None:

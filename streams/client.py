@@ -9,7 +9,7 @@ from streams.address import Address
 from streams.channel import Channel
 from streams.codec import Encoding, read_outputs
 from streams.errors import BrokerError
-from streams.messages import Kind
+from streams.messages import MAX_NAME, Kind
 from streams.mqtt import Link, connect
 from streams.tasks import background
 from streams.topics import DEFAULT_PREFIX, INBOX, Topics, spell
@@ -44,6 +44,8 @@ class Client:
     async def open(self, kind: Kind, session: str) -> AsyncIterator[Channel]:
         """Starts a session, or carries on a stored one. Leaving the block waits until all that was sent is stored."""
         level = spell(session)
+        if len(session) > MAX_NAME:
+            raise ValueError(f"A session's name may have {MAX_NAME:,} characters.")
         if (kind, level) in self._channels:
             raise ValueError(f"The {kind} session {session!r} is open already.")
         inbox, everything = self._topics.join(kind, level, INBOX), self._topics.join(kind, level, "+")
@@ -65,10 +67,11 @@ class Client:
             for delivery in await self._link.receive(TICK):
                 topic = self._topics.split(delivery.topic)
                 if topic and topic.type != INBOX and (channel := self._channels.get(topic[:2])):
-                    self._answered.add(topic.kind)
-                    self._silent_since.pop(topic.kind, None)
                     for answer in read_outputs(delivery.payload):
                         channel._take(answer)
+                    self._answered.add(topic.kind)
+                    if not channel.refusal:
+                        self._silent_since.pop(topic.kind, None)
             if connections != self._link.connections:
                 connections = self._link.connections
                 for channel in self._channels.values():
@@ -85,6 +88,11 @@ class Client:
         for kind, since in self._silent_since.items():
             limit = self._timeout if kind in self._answered else min(self._timeout, FIRST_ANSWER)
             if now - since > limit:
+                for channel in self._channels.values():
+                    if channel.refusal:
+                        raise BrokerError(
+                            f"The service at {self._link.address} refuses {channel.name[:50]}: {channel.refusal}"
+                        )
                 raise no_service(self._link, self._topics, kind, limit)
         if self._link.connected:
             for channel in self._channels.values():

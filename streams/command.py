@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,14 +43,6 @@ state_option = click.option(
     default=_default_state,
     help="The folder for the journals.  [default: the user's state folder]",
 )
-idle_option = click.option(
-    "--idle-after",
-    type=click.FloatRange(min=0, max=1e9, min_open=True),
-    metavar="SECONDS",
-    default=300,
-    show_default=True,
-    help="Close a meeting's open segment after this much silence.",
-)
 model_option = click.option(
     "--model", metavar="NAME|PATH", help="racing (the default), racing-fast, or a file from `planner train`."
 )
@@ -74,10 +67,47 @@ model_out_option = click.option(
 )
 
 
+def _partition(context: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    number, _, count = value.partition("/")
+    if not (number.isdecimal() and count.isdecimal() and 1 <= int(number) <= int(count)):
+        raise click.BadParameter("give K/N with K from 1 to N, such as 1/2.")
+    return int(number), int(count)
+
+
+def worker_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command that has --broker the other options of a worker, gathered into its first argument."""
+
+    @state_option
+    @click.option(
+        "--idle-after",
+        type=click.FloatRange(min=0, max=1e9, min_open=True),
+        metavar="SECONDS",
+        default=300,
+        show_default=True,
+        help="Close a meeting's open segment after this much silence.",
+    )
+    @prefix_option
+    @click.option("--partition", metavar="K/N", callback=_partition, help="Be worker K of N, on NATS.")
+    @wraps(function)
+    def run(state: Path, idle_after: float, prefix: str, partition: tuple[int, int] | None, **options: Any) -> None:
+        from streams.address import Address
+        from streams.logs import log_as_service
+        from streams.topics import Partition
+        from streams.worker import Settings
+
+        log_as_service()
+        broker = Address() if options["broker"] is None else Address.parse(options["broker"])
+        function(Settings(broker, state, prefix, idle_after, partition and Partition(*partition)), **options)
+
+    return run
+
+
 @contextmanager
 def sentences() -> Iterator[None]:
     """Ends a command that fails for a reason the user can fix with one sentence and status 1."""
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    logging.basicConfig(format="%(message)s")
     try:
         yield
     except BrokenPipeError:

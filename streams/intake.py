@@ -1,19 +1,23 @@
 """The service's side of the protocol, without the network: payloads in, journalled replies out."""
 
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from streams.codec import bundle, encode, read_inputs, to_fields
+from streams.codec import Encoding, bundle, encode, read_inputs, to_fields
 from streams.journal import Head, Journal
-from streams.messages import Ack, History, Idle, Input, Rejected, Sessions, Sync, Utterance
+from streams.messages import MAX_NAME, Ack, Error, ErrorCode, Idle, Input, Rejected, Request, Utterance
+from streams.requests import Scribe, answer
 from streams.session import Session
 from streams.stored_session import StoredSession
 from streams.topics import Topic
 
-IDLE_AFTER = 300.0
 LOOKAHEAD = 1_000
 """How far past a gap in `seq` messages are kept until it is filled. Their producer resends any others."""
+MOST_SESSIONS = 10_000
+MOST_WAITING, MOST_WAITING_IN_ALL = 20_000, 200_000
+MOST_WAITING_BYTES = 256 * 2**20
 
 
 class Reply(NamedTuple):
@@ -22,42 +26,119 @@ class Reply(NamedTuple):
     payload: bytes
 
 
+@dataclass
+class _Parcel:
+    """A payload whose messages are waiting their turn."""
+
+    level: str
+    messages: deque[Input | Request]
+    encoding: Encoding | None
+    is_array: bool
+    size: int
+    arrived: float
+    receipt: Any
+
+
 class Intake:
-    """Runs the sessions of one kind. Nothing that it answers may be published before `commit` hands it over.
+    """Runs the sessions of one kind, in turns, so that a flood in one does not hold up the others.
 
     `now` is a steady clock for the idle timer; `arrived` is Unix time, journalled for display.
     """
 
-    def __init__(self, journal: Journal, open_session: Callable[[str], Session], idle_after: float, now: float) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        open_session: Callable[[str], Session],
+        idle_after: float,
+        now: float,
+        scribe: Scribe | None = None,
+    ) -> None:
+        self.backlog = self.handled = self.errors = 0
         self._journal = journal
         self._open_session = open_session
         self._idle_after = idle_after
+        self._scribe = scribe
         self._sessions: dict[str, StoredSession] = {}
+        self._queues: dict[str, deque[_Parcel]] = {}
+        self._waiting_bytes = 0
         self._early: dict[str, dict[int, Input]] = {}
         # Timers start afresh, since time spent down says nothing about whether a meeting went quiet.
         self._last_heard = OrderedDict.fromkeys(journal.open_sessions(), now)
         self._replies: list[Reply] = []
+        self._receipts: list[Any] = []
         self._unacknowledged: dict[str, Head] = {}
 
-    def receive(self, topic: Topic, payload: bytes, now: float, arrived: float) -> None:
+    @property
+    def open_sessions(self) -> int:
+        return len(self._last_heard)
+
+    def receive(self, topic: Topic, payload: bytes, now: float, arrived: float, receipt: Any = None) -> None:
+        """Queues a payload for `work`, or refuses it at once. `commit` hands back its receipt when it is dealt with."""
         messages, encoding, is_array = read_inputs(payload)
-        inputs = [message for message in messages if not isinstance(message, Sync)]
         name = topic.session
-        if inputs or (not messages and name in self._last_heard):
-            self._last_heard[name] = now
-            self._last_heard.move_to_end(name)
-        if inputs:
-            session = self._session(name)
-            session.head.level = topic.level
-            session.head.encoding = encoding or session.head.encoding
-            due = (ready for message in inputs for ready in self._due(session.head, message))
-            self._answer(session.head, [result for ready in due for result in session.step(ready, arrived)], is_array)
-            if session.head.status != "open" and name not in self._early:
+        has_input = not all(isinstance(message, Request) for message in messages)
+        if refusal := self._refusal(name, len(messages), has_input):
+            self.errors += 1
+            error = Error(session=name[:MAX_NAME], code=refusal[0], text=refusal[1])
+            self._replies.append(Reply(topic.level, error.type, encode(to_fields(error), encoding or "json")))
+        elif has_input or (not messages and name in self._last_heard):
+            self._touch(name, now)
+        if refusal or not messages:
+            self._receipts.append(receipt)
+            return
+        parcel = _Parcel(topic.level, deque(messages), encoding, is_array, len(payload), arrived, receipt)
+        self._queues.setdefault(name, deque()).append(parcel)
+        self.backlog += len(messages)
+        self._waiting_bytes += parcel.size
+
+    def _refusal(self, name: str, count: int, has_input: bool) -> tuple[ErrorCode, str] | None:
+        if len(name) > MAX_NAME:
+            return "too_large", f"The session's name has {len(name):,} characters; the limit is {MAX_NAME:,}."
+        if has_input and name not in self._last_heard and len(self._last_heard) >= MOST_SESSIONS:
+            return "busy", f"The limit of {MOST_SESSIONS:,} open sessions is reached: end one, or try again later."
+        if self.backlog + count > MOST_WAITING:
+            own = sum(len(parcel.messages) for parcel in self._queues.get(name, ()))
+            if own + count > MOST_WAITING or self.backlog + count > MOST_WAITING_IN_ALL:
+                limits = f"{MOST_WAITING:,} for a session and {MOST_WAITING_IN_ALL:,} in all"
+                return "busy", f"Too many messages are waiting (the limits are {limits}): send these again later."
+        if self._waiting_bytes > MOST_WAITING_BYTES and name in self._queues:
+            return "busy", f"More than {MOST_WAITING_BYTES >> 20} MiB are waiting: send this again later."
+        return None
+
+    def work(self, has_time: Callable[[], bool] = lambda: True) -> None:
+        """Runs waiting messages, a session at a time, for as long as `has_time`. It always runs one."""
+        while self._queues:
+            name = next(iter(self._queues))
+            queue = self._queues.pop(name)
+            self._run(name, queue[0], has_time)
+            if not queue[0].messages:
+                self._waiting_bytes -= queue[0].size
+                self._receipts.append(queue.popleft().receipt)
+            if queue:
+                self._queues[name] = queue
+            elif (session := self._sessions.get(name)) and session.head.status != "open" and name not in self._early:
                 self._unload(name)
-        for message in messages:
-            if isinstance(message, Sync):
-                fields = self._sync(name, message)
-                self._replies.append(Reply(topic.level, fields["type"], encode(fields, encoding or "json")))
+            if not has_time():
+                return
+
+    def _run(self, name: str, parcel: _Parcel, has_time: Callable[[], bool]) -> None:
+        results: list[dict[str, Any]] = []
+        while parcel.messages:
+            message = parcel.messages.popleft()
+            self.backlog -= 1
+            if isinstance(message, Request):
+                for fields in answer(message, name, self._journal, self._scribe):
+                    self._replies.append(Reply(parcel.level, fields["type"], encode(fields, parcel.encoding or "json")))
+            else:
+                session = self._session(name)
+                session.head.level, session.head.encoding = parcel.level, parcel.encoding or session.head.encoding
+                for due in self._due(session.head, message):
+                    results += session.step(due, parcel.arrived)
+                    self.handled += 1
+            if not has_time():
+                break
+        if results:
+            self._answer(self._session(name).head, results, parcel.is_array)
 
     def next_timer(self) -> float | None:
         """When `expire` next has work."""
@@ -67,26 +148,33 @@ class Intake:
         """Closes the open segment of each session that has fallen silent, and lets it leave memory."""
         while (due := self.next_timer()) is not None and due <= now:
             name = next(iter(self._last_heard))
+            if name in self._queues:
+                self._touch(name, now)
+                continue
             session = self._session(name)
             if session.head.cursor and session.head.status == "open":
                 self._answer(session.head, session.step(Idle(), arrived), is_array=False)
             self._unload(name)
 
-    def commit(self) -> list[Reply]:
-        """Puts everything on disk, and returns what may now be published, in order."""
+    def commit(self) -> tuple[list[Reply], list[Any]]:
+        """Puts everything on disk. Returns what may now be published, in order, and the receipts to acknowledge."""
         self._journal.commit()
-        replies, self._replies = self._replies, []
+        replies, receipts, self._replies, self._receipts = self._replies, self._receipts, [], []
         for head in self._unacknowledged.values():
             ack = Ack(session=head.name, seq=head.seq, last_n=head.n)
             replies.append(Reply(head.level, ack.type, encode(to_fields(ack), head.encoding)))
         self._unacknowledged.clear()
-        return replies
+        return replies, receipts
 
     def close(self) -> None:
         """Snapshots every session, which keeps the next start short."""
         for session in self._sessions.values():
             session.save()
         self._journal.commit()
+
+    def _touch(self, name: str, now: float) -> None:
+        self._last_heard[name] = now
+        self._last_heard.move_to_end(name)
 
     def _session(self, name: str) -> StoredSession:
         if name not in self._sessions:
@@ -123,6 +211,7 @@ class Intake:
 
     def _answer(self, head: Head, results: list[dict[str, Any]], is_array: bool) -> None:
         """A lone message is answered result by result; an array gets an array for each type of result."""
+        self.errors += sum(result["type"] == "error" for result in results)
         if not is_array:
             self._replies += (Reply(head.level, result["type"], encode(result, head.encoding)) for result in results)
             return
@@ -131,13 +220,3 @@ class Intake:
             by_type[result["type"]].append(result)
         for type, group in sorted(by_type.items(), key=lambda item: item[1][-1]["n"]):
             self._replies += (Reply(head.level, type, payload) for payload in bundle(group, head.encoding))
-
-    def _sync(self, name: str, request: Sync) -> dict[str, Any]:
-        if request.cursor is None and request.after_n is None:
-            return to_fields(Sessions(session=name, sessions=tuple(self._journal.listings(request.limit))))
-        head = self._journal.head(name)
-        after = max(
-            request.cursor or 0, self._journal.cursor_at_result(head, request.after_n) if request.after_n else 0
-        )
-        history = History(session=name, entries=(), last_cursor=head.cursor, seq=head.seq, last_n=head.n)
-        return to_fields(history) | {"entries": self._journal.entries(head, after, request.limit)}

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from streams.codec import PAYLOAD_TARGET, Encoding
 from streams.errors import JournalError
-from streams.messages import Listing, Status
+from streams.messages import Entry, Kind, Listing, Status
 
 FORMAT = 1
 
@@ -26,6 +26,7 @@ CREATE TABLE sessions (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, level TEXT NOT NULL, encoding TEXT NOT NULL,
     status TEXT NOT NULL, cursor INTEGER NOT NULL, seq INTEGER NOT NULL, n INTEGER NOT NULL, arrived REAL NOT NULL
 );
+CREATE INDEX open_sessions ON sessions (name) WHERE status = 'open';
 CREATE TABLE entries (
     session INTEGER NOT NULL, cursor INTEGER NOT NULL, seq INTEGER NOT NULL, n INTEGER NOT NULL,
     arrived REAL NOT NULL, input BLOB NOT NULL, results BLOB NOT NULL, PRIMARY KEY (session, cursor)
@@ -71,7 +72,7 @@ class Journal:
     def open_sessions(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT name FROM sessions WHERE status = 'open'")]
 
-    def listings(self, limit: int) -> list[Listing]:
+    def listings(self, limit: int = -1) -> list[Listing]:
         self._store_heads()
         rows = self._db.execute(
             "SELECT name, status, cursor, arrived FROM sessions ORDER BY arrived DESC LIMIT ?", (limit,)
@@ -90,7 +91,13 @@ class Journal:
         self._db.execute("INSERT INTO entries VALUES (?,?,?,?,?,?,?)", row)
         self._changed[head.name] = head
 
-    def entries(self, head: Head, after: int, limit: int) -> list[dict[str, Any]]:
+    def entries(self, head: Head, after: int = 0) -> Iterator[Entry]:
+        """Every entry after a cursor."""
+        while page := self.page(head, after, 500):
+            yield from map(Entry.model_validate, page)
+            after += len(page)
+
+    def page(self, head: Head, after: int, limit: int) -> list[dict[str, Any]]:
         """The fields of the next entries after a cursor: at most `limit`, and about one payload's worth."""
         rows = self._db.execute(
             "SELECT cursor, arrived, input, results FROM entries WHERE session = ? AND cursor > ? "
@@ -120,7 +127,7 @@ class Journal:
     def input_at_seq(self, head: Head, seq: int) -> dict[str, Any]:
         """The fields of the input that was stored under `seq`."""
         before = bisect_left(range(1, head.cursor + 1), seq, key=lambda cursor: self._counts(head, cursor)[0])
-        fields: dict[str, Any] = self.entries(head, before, 1)[0]["input"]
+        fields: dict[str, Any] = self.page(head, before, 1)[0]["input"]
         return fields
 
     def _counts(self, head: Head, cursor: int) -> tuple[int, int]:
@@ -139,12 +146,25 @@ class Journal:
         row = self._db.execute(query, (head.id, version)).fetchone()
         return (row[0], msgpack.unpackb(row[1], strict_map_key=False)) if row else None
 
+    def delete(self, head: Head) -> None:
+        """Removes a session. Its text is gone from the disk after `compact`."""
+        for table, key in (("entries", "session"), ("snapshots", "session"), ("sessions", "id")):
+            self._db.execute(f"DELETE FROM {table} WHERE {key} = ?", (head.id,))
+        self._db.commit()
+
+    def compact(self) -> None:
+        """Gives free space back, and with it any trace of replaced snapshots."""
+        self._db.execute("VACUUM")
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def commit(self) -> None:
         self._store_heads()
         self._changed.clear()
         self._db.commit()
 
     def _store_heads(self) -> None:
+        if not self._changed:
+            return
         self._db.executemany(
             "UPDATE sessions SET level = :level, encoding = :encoding, status = :status, cursor = :cursor, "
             "seq = :seq, n = :n, arrived = :arrived WHERE id = :id",
@@ -152,32 +172,45 @@ class Journal:
         )
 
 
+def journal_path(state: Path, kind: Kind) -> Path:
+    return state / f"{kind}.sqlite"
+
+
 @contextmanager
-def open_journal(path: Path) -> Iterator[Journal]:
-    """Opens or creates a journal for this process alone. Any database failure inside becomes a `JournalError`."""
+def open_journal(path: Path, *, to_read: bool = False) -> Iterator[Journal]:
+    """Opens or creates a journal for this process alone or, `to_read` it, beside a running service.
+
+    Any database failure inside the block becomes a `JournalError`.
+    """
     with ExitStack() as stack:
+        if not to_read:
+            _claim(path, stack)
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=2))
-            path.touch(mode=0o600)
-        except Timeout:
-            raise JournalError(f"Another service is using {path.parent}: stop it, or choose another --state.") from None
-        except OSError as error:
-            raise JournalError(f"Cannot keep state in {path.parent}: {error.strerror}.") from None
-        try:
-            db = sqlite3.connect(path)
+            db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={'ro' if to_read else 'rw'}", uri=True)
             stack.callback(db.close)
-            _prepare(db, path)
+            _prepare(db, path, to_read)
             yield Journal(db)
         except sqlite3.Error as error:
             raise JournalError(f"Cannot use the journal {path}: {error}.") from None
 
 
-def _prepare(db: sqlite3.Connection, path: Path) -> None:
+def _claim(path: Path, stack: ExitStack) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=2))
+        path.touch(mode=0o600)
+    except Timeout:
+        raise JournalError(f"Another service is using {path.parent}: stop it, or choose another --state.") from None
+    except OSError as error:
+        raise JournalError(f"Cannot keep state in {path.parent}: {error.strerror}.") from None
+
+
+def _prepare(db: sqlite3.Connection, path: Path, to_read: bool) -> None:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > FORMAT:
         raise JournalError(f"The journal {path} has format {version}, from a later release; this one reads {FORMAT}.")
-    db.execute("PRAGMA journal_mode = WAL")
-    db.execute("PRAGMA synchronous = FULL")
-    if version == 0:
-        db.executescript(_SCHEMA.format(identity=secrets.token_hex(16)))
+    if not to_read:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = FULL")
+        if version == 0:
+            db.executescript(_SCHEMA.format(identity=secrets.token_hex(16)))

@@ -170,7 +170,7 @@ class Summary(Numbered):
 
 
 class Error(Numbered):
-    """A message was not used. The session carries on."""
+    """A message was not used. The session carries on. One that is not journalled has `n` 0."""
 
     type: Literal["error"] = "error"
     code: ErrorCode
@@ -232,7 +232,7 @@ class Sessions(Answer):
 
 
 class Minutes(Answer):
-    """A document, in as many `parts` as it takes to fit any broker. Join their `text` in the order of `part`, from 1."""
+    """A document, in as many `parts` as it takes to fit any broker. Join them in the order of `part`, from 1."""
 
     type: Literal["minutes"] = "minutes"
     format: MinutesFormat
@@ -248,6 +248,9 @@ class Health(Message):
     kind: Kind
     worker: str
     online: bool
+    inbox: str = "in"
+    """The last level of the topics that it reads."""
+
     labels: tuple[str, ...] = ()
     sessions: int = 0
     """Those that are open."""
@@ -259,7 +262,7 @@ class Health(Message):
     """The longest that a payload took from reaching the worker to its results being published."""
 
     backlog: int = 0
-    """The most payloads that were waiting at once."""
+    """The most messages that were waiting at once."""
 
     errors: int = 0
     """Since the worker started."""

@@ -5,7 +5,7 @@ import logging
 import random
 import secrets
 import socket
-import ssl
+import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ import aiomqtt
 from paho.mqtt.client import Client as Paho
 from paho.mqtt.client import MQTTMessage
 
+from streams.access import login, tls_context
 from streams.address import Address
 from streams.errors import BrokerError
 from streams.tasks import background
@@ -32,21 +33,27 @@ class Delivery(NamedTuple):
     payload: bytes
     retained: bool
     receipt: tuple[Paho, int, int]
+    received: float
+    """By `time.monotonic`."""
 
 
 class Link:
     """A connection that comes back by itself, with its subscriptions and its unconfirmed publications."""
 
-    def __init__(self, address: Address, filters: Iterable[str], identity: str | None) -> None:
+    def __init__(
+        self, address: Address, filters: Iterable[str], identity: str | None, will: tuple[str, bytes] | None
+    ) -> None:
         self.address = address
         self.connections = 0
         self._filters = set(filters)
         self._identity = identity
+        self._will = will and aiomqtt.Will(*will, qos=1, retain=True)
+        self._login, self._tls = login(address), tls_context() if address.secure else None
         self._client: aiomqtt.Client | None = None
         self._inbox: list[Delivery] = []
         self._arrival = asyncio.Event()
         self._unsent: list[tuple[str, bytes]] = []
-        self._unconfirmed: dict[int, tuple[str, bytes]] = {}
+        self._unconfirmed: dict[int, tuple[str, bytes] | None] = {}
         self._confirmed = asyncio.Event()
         self._ready = asyncio.Event()
 
@@ -62,6 +69,12 @@ class Link:
         else:
             # aiomqtt's own publish waits for each confirmation, which would make a batch cost a round trip apiece.
             self._unconfirmed[self._client._client.publish(topic, payload, qos=1).mid] = (topic, payload)
+
+    def retain(self, topic: str, payload: bytes) -> None:
+        """Publishes a state that later subscribers get too. While disconnected it does nothing."""
+        if self._client is not None:
+            self._confirmed.clear()
+            self._unconfirmed[self._client._client.publish(topic, payload, qos=1, retain=True).mid] = None
 
     async def flush(self) -> None:
         """Waits, for a few seconds at most, until the broker has confirmed all that was published."""
@@ -83,7 +96,7 @@ class Link:
 
     async def receive(self, timeout: float | None = None) -> list[Delivery]:
         """What has arrived. Waits for the first message, a reconnection, `wake` or the timeout, never for more."""
-        if not self._inbox:
+        if not self._inbox and timeout != 0:
             timer = None if timeout is None else asyncio.get_running_loop().call_later(timeout, self.wake)
             await self._arrival.wait()
             if timer:
@@ -102,7 +115,7 @@ class Link:
 
     def acknowledge(self, deliveries: Iterable[Delivery]) -> None:
         """Tells the broker that it need not deliver these again. For links with an identity."""
-        for *_, (paho, mid, qos) in deliveries:
+        for paho, mid, qos in (delivery.receipt for delivery in deliveries):
             if paho.is_connected():
                 paho.ack(mid, qos)
 
@@ -120,7 +133,7 @@ class Link:
                 if self._client is not None:
                     log.warning("Lost the broker at %s; reconnecting.", self.address)
             self._client = None
-            self._unsent[:0] = self._unconfirmed.values()
+            self._unsent[:0] = filter(None, self._unconfirmed.values())
             self._unconfirmed.clear()
             await asyncio.sleep(delay * random.uniform(0.5, 1))
             delay = min(2 * delay, LAST_RETRY)
@@ -130,13 +143,14 @@ class Link:
         client = aiomqtt.Client(
             address.host,
             address.port,
-            username=address.username,
-            password=address.password,
+            username=self._login.username,
+            password=self._login.password,
+            will=self._will,
             identifier=self._identity or f"cp{secrets.token_hex(10)}",
             clean_session=self._identity is None,
             transport="websockets" if address.websocket else "tcp",
             websocket_path=address.path or None,
-            tls_context=ssl.create_default_context() if address.secure else None,
+            tls_context=self._tls,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
             max_inflight_messages=1_000,
             timeout=TIMEOUT,
@@ -171,7 +185,13 @@ class Link:
 
     def _on_message(self, paho: Paho, _: Any, message: MQTTMessage) -> None:
         self._inbox.append(
-            Delivery(message.topic, bytes(message.payload), message.retain, (paho, message.mid, message.qos))
+            Delivery(
+                message.topic,
+                bytes(message.payload),
+                message.retain,
+                (paho, message.mid, message.qos),
+                time.monotonic(),
+            )
         )
         self._arrival.set()
 
@@ -187,12 +207,15 @@ def _cause(error: aiomqtt.MqttError) -> str:
 
 
 @asynccontextmanager
-async def connect(address: Address, filters: Iterable[str] = (), identity: str | None = None) -> AsyncIterator[Link]:
+async def connect(
+    address: Address, filters: Iterable[str] = (), identity: str | None = None, will: tuple[str, bytes] | None = None
+) -> AsyncIterator[Link]:
     """Connects and subscribes, or raises `BrokerError`. Later outages are ridden out.
 
     With an `identity` the broker keeps messages while the link is away, until each is `acknowledge`d.
+    A `will` is a topic and payload that the broker retains if the connection is lost.
     """
-    link = Link(address, filters, identity)
+    link = Link(address, filters, identity, will)
     async with background(link._stay_connected(), "mqtt"):
         await link._ready.wait()
         yield link

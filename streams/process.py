@@ -106,7 +106,13 @@ async def stay_up(announcement: str) -> None:
         _report(_READY)
     else:
         print(announcement, flush=True)
-    await asyncio.Future()
+        if not sys.stderr.isatty():
+            log.info("%s", announcement)
+    try:
+        await asyncio.Future()
+    finally:
+        if not is_supervised():
+            log.info("Stopping.")
 
 
 def _report(line: str) -> None:

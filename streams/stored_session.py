@@ -1,12 +1,12 @@
 """A session whose every step is journalled, so that it can be rebuilt."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from streams.codec import to_fields
 from streams.journal import Journal
-from streams.messages import Entry, Input, Rejected, Status
+from streams.messages import Input, Rejected, Result, Segment, Status
 from streams.session import Session
 
 SNAPSHOT_EVERY = 500
@@ -14,6 +14,10 @@ SNAPSHOT_EVERY = 500
 _STATUS_AFTER: dict[str, Status] = {"end": "ended", "idle": "idle"}
 
 log = logging.getLogger(__name__)
+
+
+def _has_segment(results: Iterable[Result]) -> bool:
+    return any(isinstance(result, Segment) for result in results)
 
 
 class StoredSession:
@@ -30,11 +34,21 @@ class StoredSession:
         if snapshot := self._journal.snapshot(self.head, self._session.logic.version):
             self._snapshot_at, memory = snapshot
             self._session.restore(memory)
-        cursor = self._snapshot_at
-        while page := self._journal.entries(self.head, cursor, SNAPSHOT_EVERY):
-            self._session.run(Entry.model_validate(fields).input for fields in page)
-            cursor += len(page)
-        self._session.n = self.head.n  # Another model may give other results, but published numbers stand.
+        self._owed: list[Result] = []
+        for entry in self._journal.entries(self.head, self._snapshot_at):
+            try:
+                results = self._session.handle(entry.input)
+            except Exception:
+                log.exception(
+                    "Session %r goes on without entry %d, which it cannot run again", self.head.name, entry.cursor
+                )
+                continue
+            # Another model or setting may close a segment where the last did not, and that has yet to be published.
+            if _has_segment(entry.results):
+                self._owed = []
+            elif _has_segment(results):
+                self._owed += results
+        self._session.n = self.head.n + len(self._owed)
 
     def step(self, message: Input, arrived: float) -> list[dict[str, Any]]:
         """Runs and journals a message, and returns the fields of its results."""
@@ -47,15 +61,17 @@ class StoredSession:
             text = f"The service failed on this {message.type} ({type(error).__name__}) and went on without it."
             message = Rejected(code="internal", text=text, seq=message.seq)
             results = self._session.handle(message)
+        owed, self._owed = self._owed, []
+        results[:0] = (result.model_copy(update={"n": n}) for n, result in enumerate(owed, self.head.n + 1))
         fields = [to_fields(result) for result in results]
         self.head.status = _STATUS_AFTER.get(message.type, "open")
         self._journal.append(self.head, arrived, to_fields(message), fields)
-        if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY:
+        if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY or _has_segment(results):
             self.save()
         return fields
 
     def save(self) -> None:
         """Takes a snapshot, unless the last one is still current."""
-        if self.head.cursor > self._snapshot_at:
+        if self.head.cursor > self._snapshot_at and not self._owed:
             self._journal.save_snapshot(self.head, self._session.logic.version, self._session.snapshot())
             self._snapshot_at = self.head.cursor

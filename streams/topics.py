@@ -27,6 +27,17 @@ def spell(session: str) -> str:
     return quote(session, safe="").replace(".", "%2E")
 
 
+class Partition(NamedTuple):
+    """Worker `number` out `of` several, from 1. In its topics the broker has its number, from 0, for `INBOX`."""
+
+    number: int
+    of: int
+
+    @property
+    def inbox(self) -> str:
+        return str(self.number - 1)
+
+
 class Topics:
     """The topics under one prefix."""
 
@@ -46,9 +57,9 @@ class Topics:
         return topic.rsplit("/", 2)[0] == f"{self.prefix}/status"
 
     def split(self, topic: str) -> Topic | None:
-        """A topic's parts, or None if it is not one of ours."""
+        """A topic's parts, or None if it is not one of ours. A partition's number stands for `INBOX`."""
         prefix, *parts = topic.rsplit("/", 3)
         for kind in KINDS:
             if prefix == self.prefix and len(parts) == 3 and parts[0] == kind:
-                return Topic(kind, parts[1], parts[2])
+                return Topic(kind, parts[1], INBOX if parts[2].isdigit() else parts[2])
         return None

@@ -7,7 +7,7 @@ from math import nan, sqrt
 
 import numpy as np
 
-from summarizer.cues import CUES
+from summarizer.cues import CUES, announcement
 from summarizer.forest import Forest, Vector
 from summarizer.remark import Remark
 from summarizer.windows import Blocks, around, or_nan, shifted
@@ -100,4 +100,6 @@ class Boundaries:
 
     def chances(self, remarks: Sequence[Remark], places: range) -> Vector:
         worded = wording_features(np.array([self.wording.score(remark.reading) for remark in remarks]))[places]
-        return 1 / (1 + np.exp(-self.forest.logits(np.hstack([*features(remarks, places), worded])))) / SPREAD
+        chances = 1 / (1 + np.exp(-self.forest.logits(np.hstack([*features(remarks, places), worded])))) / SPREAD
+        unworded = np.isnan(worded[:, 0])
+        return np.asarray(chances + unworded * [announcement(remarks[place].reading.text) for place in places])

@@ -1,10 +1,14 @@
 """The `summarizer` command."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from streams import command
+
+if TYPE_CHECKING:
+    from streams.worker import Settings
 
 
 @click.group(context_settings=command.SETTINGS)
@@ -16,18 +20,54 @@ def main(context: click.Context) -> None:
 
 @main.command()
 @command.client_broker_option
-@command.state_option
-@click.option("--model", type=click.Path(path_type=Path), help="A file from `summarizer train`.")
+@command.summarizer_model_option
+@command.granularity_option
 @command.abstractive_option
-@command.idle_option
-@command.prefix_option
-def serve(broker: str, state: Path, model: Path | None, idle_after: float, prefix: str) -> None:
+@command.worker_options
+def serve(settings: "Settings", broker: str, model: str | None, granularity: float) -> None:
     """Serve meetings alone. `planner serve` starts this for you."""
-    from streams.address import Address
-    from streams.worker import Settings
     from summarizer.service import serve
 
-    command.run_service(serve(Settings(Address.parse(broker), state, prefix, idle_after), model))
+    command.run_service(serve(settings, model, granularity))
+
+
+@main.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--session", metavar="NAME", help="A meeting in the journal or, with FILE, one of several in it.")
+@command.state_option
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="The file to write.  [default: standard output]"
+)
+@click.option(
+    "--format", type=click.Choice(["markdown", "html"]), help="[default: html for an --out of .html, else markdown]"
+)
+@command.summarizer_model_option
+@command.granularity_option
+def minutes(
+    file: Path | None,
+    session: str | None,
+    state: Path,
+    out: Path | None,
+    format: Any,
+    model: str | None,
+    granularity: float,
+) -> None:
+    """Write the minutes of a transcript FILE, or of a --session in the journal."""
+    from streams.files import check_apart, replacing
+    from summarizer.minutes import find_meeting, write_minutes
+    from summarizer.model import load_model
+
+    if file is None and session is None:
+        raise click.UsageError("Name a transcript FILE, or a --session in the journal.")
+    if file and out:
+        check_apart(out, [file])
+    format = format or ("html" if out and out.suffix.lower() in (".html", ".htm") else "markdown")
+    text = write_minutes(find_meeting(file, session, state), format, load_model(model), granularity)
+    if out is None:
+        click.echo(text.encode(), nl=False)
+        return
+    with replacing(out) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 @main.command()
@@ -44,12 +84,14 @@ def serve(broker: str, state: Path, model: Path | None, idle_after: float, prefi
 def train(corpus: tuple[Path, ...], out: Path, method: str, seed: int) -> None:
     """Learn what matters from lines with `important`, and where topics start from lines with `topic`."""
     from streams.corpus import read_corpus
-    from streams.files import check_writable
+    from streams.files import check_apart, check_writable
     from streams.progress import showing_progress
     from summarizer.model import save_model
     from summarizer.training import train
 
     check_writable(out)
     with showing_progress():
-        save_model(train(read_corpus(*corpus, kind="meeting"), method, seed), out)
+        recordings = read_corpus(*corpus, kind="meeting")
+        check_apart(out, (recording.path for recording in recordings))
+        save_model(train(recordings, method, seed), out)
     click.echo(f"Saved {out}.")

@@ -7,17 +7,21 @@ from streams.text.language import Language
 _CUES = {
     "new topic": (
         r"\b(?:move on|moving on|go on (?:to|with)|next (?:item|topic|point|thing|one|question|up|is|we)|on the agenda|"
-        r"(?:let's|let us|shall we|we'll|i'll|we can|we're gonna|like to) (?:now |just )?(?:start|begin|talk|look|turn|hear|go)|"
-        r"(?:turn|come) (?:now )?to|now (?:we|let|for|the|i)|over to|presentation)\b|^(?:\w+,? ){0,2}(?:next|finally|lastly)\b",
-        r"^.{0,8}(?:次(?:に|は|の(?:議題|話|件|項目))|続いて|続きまして|さて|最後に|まず|初めに|最初に|ところで|そういえば)|議題|"
-        r"(?:移り|移ら|始め|はじめ|入り|いき|行き)(?:ましょう|たい)|移ります|プレゼン|について(?:です|伺|お伺|質問|話し|ですが)",
+        r"(?:let's|let us|shall we|we'll|i'll|we can|we're gonna|like to) (?:now |just )?"
+        r"(?:start|begin|talk|look|turn|hear|go)|(?:turn|come) (?:now )?to|now (?:we|let|for|the|i)|over to|"
+        r"presentation)\b|^(?:\w+,? ){0,2}(?:next|finally|lastly)\b",
+        r"^.{0,8}(?:次(?:に|は|の(?:議題|話|件|項目))|続いて|続きまして|さて|最後に|まず|初めに|最初に|ところで|"
+        r"そういえば)|議題|(?:移り|移ら|始め|はじめ|入り|いき|行き)(?:ましょう|たい)|移ります|プレゼン|"
+        r"について(?:です|伺|お伺|質問|話し|ですが)",
     ),
     "subject": (
         r"^(?:\w+,? ){0,3}(?:what about|how about|as for|regarding|about the)\b",
-        r"^.{0,14}(?:(?:なん|の件|の話|について)ですが|(?:なん|の件)ですけど|はどう(?:しま|なって|する)|ってどうなって)",
+        r"^.{0,14}(?:(?:なん|の件|の話|について)ですが|(?:なん|の件)ですけど|はどう(?:しま|なって|する)|"
+        r"ってどうなって)",
     ),
     "wrapping up": (
-        r"\b(?:that's (?:it|all|about it)|that was (?:it|my)|any (?:other |more |further )?questions|anything else|thank(?:s| you))\b",
+        r"\b(?:that's (?:it|all|about it)|that was (?:it|my)|any (?:other |more |further )?questions|"
+        r"anything else|thank(?:s| you))\b",
         r"以上です|(?:他|ほか)に(?:何か|なにか)|質問は(?:あり|ござい)|ありがとう|ということで|ここまで|(?:所見|見解|答弁)を(?:お?伺|求)",
     ),
     "starting": (
@@ -52,7 +56,8 @@ _CUES = {
     "I": (r"\b(?:i|my|me)\b", r"私[はがのも、]|僕|ぼく|俺|わたし[はがのも、]"),
     "you": (r"\b(?:you(?! know)|your)\b", r"あなた|皆さん|みなさん|ください|下さい|もらえ|いただけ"),
     "number": (
-        r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|thirty|forty|fifty|hundred|thousand|million|percent)\b",
+        r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|thirty|"
+        r"forty|fifty|hundred|thousand|million|percent)\b",
         r"\d|[二三四五六七八九十百千万億]",
     ),
     "agreeing": (
@@ -71,3 +76,18 @@ def find_cues(text: str, language: Language) -> tuple[bool, ...]:
     """Whether the text has each of `CUES`."""
     text = text.lower().replace("’", "'")
     return tuple(pattern.search(text) is not None for pattern in _PATTERNS[language])
+
+
+_LEAD_IN = r"(?:(?:では|それでは|じゃあ?|さて|はい|えー|ええと|そうだ|ところで|まず)、?)*"
+_NEXT_ITEM = re.compile(
+    rf"^{_LEAD_IN}(?:次[には]|次の(?:議題|話題|件|項目)|続いて|続きまして|最後[には])"
+    r".{0,40}(?:です|ます|ましょう|たい|けど|が)|に移り(?:ます|ましょう|たい)"
+)
+_NEW_SUBJECT = re.compile(
+    rf"^{_LEAD_IN}[^、。]{{1,12}}?(?:(?:なん|の件|の話|について)です(?:が|けど)|はどうしましょう|ってどうなって)"
+)
+
+
+def announcement(text: str) -> float:
+    """How much likelier a Japanese set phrase makes a new topic. It stands in for wording that was never learnt."""
+    return 0.35 if _NEXT_ITEM.search(text[:200]) else 0.25 if _NEW_SUBJECT.search(text[:200]) else 0.0

@@ -14,16 +14,20 @@ _PHANTOM = re.compile(
     r"|(?:よろしければ|ぜひ)?(?:高評価[と、]?)?チャンネル登録(?:[と、]?高評価)?[をも]?(?:よろしく)?お願い(?:いた)?します"
     r"|次(?:の動画|回)で(?:また)?お会いしましょう|字幕(?:作成|提供|視聴)[^。]*"
     r"|\bthanks?(?: you)?(?: so much| all)? for watching(?=\s*(?:[.!]|$))"
-    r"|\b(?:please (?:like and )?|don't forget to (?:like and )?|like and )subscribe(?: to (?:my|our|the) channel)?(?=\s*(?:[.!]|$))"
+    r"|\b(?:please (?:like and )?|don't forget to (?:like and )?|like and )subscribe"
+    r"(?: to (?:my|our|the) channel)?(?=\s*(?:[.!]|$))"
     r"|\bsee you in the next video|^(?:subtitles|captions|captioned|transcribed) by .*)[。.!！]*",
     re.I,
 )
 _RESPONSES = (
-    "はい はあ ええ うん うーん ううん ふーん ふん ふう へえ へー ほう ほお おお おー ああ あー あ え えー えーと えーっと えっと ん んー ー っ ぇ "
-    "そう そっか です でした だ ね ねえ よ か な なあ なるほど たしかに 確かに まあ あの その いや ほんと 本当 に いい 分かりました わかりました "
-    "了解 承知しました ありがとうございます ありがとうございました ありがとう よろしく お願いします すみません オーケー どうも では じゃあ で それで "
-    "yeah yes yep yup okay ok kay right alright mm hmm hm mhm uh um huh ah oh aye sure well so and good great fine cool nice true "
-    "exactly indeed absolutely definitely thanks thank you see i that s it is very all know mean wow sorry like"
+    "はい はあ ええ うん うーん ううん ふーん ふん ふう へえ へー ほう ほお おお おー ああ あー あ え えー "
+    "えーと えーっと えっと ん んー ー っ ぇ そう そっか です でした だ ね ねえ よ か な なあ なるほど "
+    "たしかに 確かに まあ あの その いや ほんと 本当 に いい 分かりました わかりました 了解 承知しました "
+    "ありがとうございます ありがとうございました ありがとう よろしく お願いします すみません オーケー "
+    "どうも では じゃあ で それで "
+    "yeah yes yep yup okay ok kay right alright mm hmm hm mhm uh um huh ah oh aye sure well so and good great fine "
+    "cool nice true exactly indeed absolutely definitely thanks thank you see i that s it is very all know mean wow "
+    "sorry like"
 )
 _WORDS = frozenset(_RESPONSES.split())
 _JAPANESE = sorted(word for word in _WORDS if not word.isascii())

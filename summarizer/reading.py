@@ -12,10 +12,11 @@ from summarizer.noise import denoise, is_backchannel
 
 # Content words that belong to no subject. The English ones are stems.
 LIGHT_WORDS = frozenset(
-    "為る 有る 居る 成る 言う 思う 出来る 行く 来る 見る 遣る 無い 良い 事 物 所 方 時 為 訳 筈 感じ 今 一 下さる 頂く 貰う 呉れる 御座る 致す "
-    "仕舞う 置く 分かる 考える 知れる つく 因る 皆 自分 本当 話 必要 "
-    "think know mean thing go get got say said see want make made like just one lot kind sort bit way someth anyth stuff "
-    "good other put look come take use need let guess tri wanna gotta kinda dunno realli caus peopl time sure".split()
+    "為る 有る 居る 成る 言う 思う 出来る 行く 来る 見る 遣る 無い 良い 事 物 所 方 時 為 訳 筈 感じ 今 一 "
+    "下さる 頂く 貰う 呉れる 御座る 致す 仕舞う 置く 分かる 考える 知れる つく 因る 皆 自分 本当 話 必要 "
+    "think know mean thing go get got say said see want make made like just one lot kind sort bit way someth anyth "
+    "stuff good other put look come take use need let guess tri wanna gotta kinda dunno realli caus peopl time "
+    "sure".split()
 )
 
 

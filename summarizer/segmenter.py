@@ -15,7 +15,7 @@ PEAK = 8
 """A start must be likelier than this many utterances on either side."""
 DELAY = AFTER - 1 + STRIDE - 1 + PEAK
 """The most utterances that can follow a start before it is announced."""
-LONGEST = 400
+LONGEST = 600
 THRESHOLD = 0.35
 """The chances around a start must add up to this."""
 SHORTEST = 10

@@ -58,7 +58,10 @@ def choose(points: Sequence[Point], remarks: int) -> list[Sentence]:
     """The best points that fit a segment of this many remarks, in the order spoken."""
     room, most = BUDGET + BUDGET_PER_REMARK * remarks, min(MOST + remarks // REMARKS_PER_EXTRA, VERY_MOST)
     chosen = []
-    for sentence in distinct(point.sentence for point in points if point.merit > points[0].merit - 2.5):
+    worthy = (
+        point for point in points[1:] if point.merit > max(points[0].merit - 2.5, 0) and len(point.sentence.terms) > 1
+    )
+    for sentence in distinct(point.sentence for point in (*points[:1], *worthy)):
         chosen.append(sentence)
         room -= spoken_length(sentence.text)
         if room <= 0 or len(chosen) == most:

@@ -21,10 +21,19 @@ _NUMBERS = frozenset(
 )
 
 
+_EVERYDAY = frozenset(
+    "場合 最初 最後 今日 明日 昨日 去年 今年 来年 前日 当日 今回 前回 次回 全員 全て 以上 結局 実際 感じ 部分 問題 "
+    "today tomorrow yesterday everyon everybodi anybodi somebodi someon anyon everyth noth point fact cours case "
+    "exampl question minut idea moment".split()
+)
+
+
+def _is_name(token: Token, reading: Reading) -> bool:
+    return token.part == "noun" and token.lemma in reading.terms and token.lemma not in _EVERYDAY
+
+
 def _phrases(reading: Reading) -> Iterator[tuple[Token, ...]]:
-    for is_name, run in groupby(
-        reading.tokens, key=lambda t: t.part == "noun" and (t.lemma in reading.terms or _is_counting(t))
-    ):
+    for is_name, run in groupby(reading.tokens, key=lambda t: _is_name(t, reading) or _is_counting(t)):
         tokens = tuple(run)
         if is_name and not any(map(_is_counting, tokens)):
             yield tokens[-_LONGEST:]

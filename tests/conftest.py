@@ -5,11 +5,13 @@ import secrets
 import pytest
 from hypothesis import settings
 
-from tests.programs import Broker, Service
+from tests.programs import Broker, Service, need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-os.environ.pop("PLANNER_BROKER", None)
+os.environ["OMP_NUM_THREADS"] = "1"  # Tiny models lose more to threads than they gain.
+for variable in [name for name in os.environ if name.startswith("PLANNER_") and name != "PLANNER_CACHE"]:
+    del os.environ[variable]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -22,7 +24,8 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def mosquitto(tmp_path_factory):
-    broker = Broker("mosquitto", tmp_path_factory.mktemp("mosquitto"))
+    need("mosquitto")
+    broker = Broker("mosquitto", tmp_path_factory.mktemp("mosquitto")).start()
     yield broker
     broker.kill()
 
@@ -30,7 +33,13 @@ def mosquitto(tmp_path_factory):
 @pytest.fixture
 def start_broker(tmp_path):
     started = []
-    yield lambda name: started.append(Broker(name, tmp_path)) or started[-1]
+
+    def start(name, config=""):
+        need("mosquitto" if name == "mosquitto" else "nats-server")
+        started.append(Broker(name, tmp_path, config).start())
+        return started[-1]
+
+    yield start
     for broker in started:
         broker.kill()
 

@@ -124,7 +124,7 @@ class Student(nn.Module):
             wanted = answers[indexes]
             loss = cross_entropy(logits, wanted, reduction="sum")
             loss += 0.5 * cross_entropy(of_halves, (wanted @ self.shared.T).clamp(max=1), reduction="sum")
-            (loss / BATCH).backward()  # type: ignore[no-untyped-call]
+            (loss / BATCH).backward()
             nn.utils.clip_grad_norm_(named.values(), 2.0)
             optimizer.step()
             optimizer.zero_grad()

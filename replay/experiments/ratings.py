@@ -24,8 +24,9 @@ COLUMNS = {"item": 8, "text": 110, "correctness": 14, "readability": 14}
 CELL = 30_000
 """A spreadsheet cell holds 32,767 characters, so a long transcript takes several rows."""
 GUIDE = (
-    "Read each transcript, then rate the summaries under it. Correctness: 3 keeps the content, with nothing missing or "
-    "added; 2 mostly; 1 partly; 0 too little. Ties are allowed. Readability: rank the summaries, 1 for the easiest to read."
+    "Read each transcript, then rate the summaries under it. Correctness: 3 keeps the content, with nothing missing "
+    "or added; 2 mostly; 1 partly; 0 too little. Ties are allowed. "
+    "Readability: rank the summaries, 1 for the easiest to read."
 )
 
 
@@ -43,7 +44,7 @@ def check_new_sheet(sheet: Path) -> None:
 
 
 def write_sheet(comparison: Comparison, methods: Sequence[str], path: Path, seed: int) -> None:
-    """Segments and methods are both shuffled. Which method wrote what is in the key alone, which raters must not see."""
+    """Segments and methods are both shuffled. Only the key, which raters must not see, says which wrote what."""
     if unknown := [name for name in methods if name not in comparison.texts]:
         raise Failure(f"There are no {unknown[0]!r} summaries to rate: choose from {'; '.join(comparison.texts)}.")
     chance, key = random.Random(seed), {}

@@ -24,7 +24,8 @@ def segments_experiment(
     """Measures the `models` or, with none, a segmenter trained on each split."""
     protocol = protocol.needing("topic", lambda recording: any(true_starts(recording)))
     splits, method = protocol.splits_for([] if models else ["forest"])
-    plan = [(model, split, granularity) for model in models or [None] for split in splits]
+    measured: list[str | None] = [*models] or [None]
+    plan = [(model, split, granularity) for model in measured for split in splits]
     cases: dict[str, dict[int, list[tuple[Starts, Starts]]]] = defaultdict(lambda: defaultdict(list))
     for split in splits:
         cases["No boundaries"][split.seed] += [(true, [False] * len(true)) for true in map(true_starts, split.test)]

@@ -36,7 +36,7 @@ class Comparison:
             }
         rows["References"] = {"Characters": round(fmean(len(segment.reference) for segment in self.segments))}
         meetings = len({segment.meeting for segment in self.segments})
-        method = f"ROUGE F, averaged over {len(self.segments):,} segments of {meetings} meetings, with their true boundaries."
+        method = f"Mean ROUGE F over {len(self.segments):,} true segments of {meetings} meetings."
         return Report(method, [Figures("summaries", "Segment summaries", rows, list(ROUGES.values()))])
 
 

@@ -36,7 +36,10 @@ def fetch(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
+    if not sys.stderr.isatty():
+        disable_progress_bars()
     try:
         folder = Path(snapshot_download(name, allow_patterns=_FILES, etag_timeout=10))
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's, and the system's.
@@ -59,8 +62,8 @@ def load_tokenizer(name: str | Path) -> Any:
 def quiet_transformers() -> Any:
     import transformers
 
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     return transformers
 
 

@@ -14,7 +14,9 @@ _FILLER = re.compile(
     r"あ|あっ|ああ|あの|あのう|あのね|え|ええ|えっ|お|おお|その|ま|まあ|なんか|こう|はい|うん|ふむ|ね|ほら|さあ|ですね|なんというか|そうですね|"
 )
 _OPENER = re.compile(
-    r"で|それで|そして|それから|では|それでは|じゃ|じゃあ|さて|あと|でも|しかし|ですが|だけど|ただ|なので|ですから|だから|そこで|そういうことで|次に|まず|また|一方|一方で|さらに"
+    r"で|それで|そして|それから|では|それでは|じゃ|じゃあ|さて|あと|でも|しかし|ですが|だけど|ただ|"
+    r"なので|ですから|だから|そこで|そういうことで|次に|まず|また|一方|一方で|さらに|"
+    r"ですので|ということで|それでもって"
 )
 _OPENING = re.compile(
     r"(?:それでは|じゃあ|では(?![なあ])|それで(?![はもいよ])|でも|まあ(?!まあ)|(?:で|ただ|あと)(?=[\u4e00-\u9fffァ-ヶ]))(?=.{5})"
@@ -110,6 +112,7 @@ def _sentence(body: str, asks: bool, is_first: bool) -> str:
     while is_first and chunks and _OPENER.fullmatch(chunks[0]):
         del chunks[0]
     chunks = [chunk for chunk, following in pairwise([*chunks, ""]) if not _is_false_start(chunk, following)]
+    chunks = [chunk for before, chunk in pairwise(["", *chunks]) if not _is_echo(before, chunk)]
     text = "、".join(chunks)
     if is_first and (opening := _OPENING.match(text)) and _starts_word(text, opening.end()):
         text = text[opening.end() :]
@@ -134,18 +137,26 @@ def _starts_word(text: str, position: int) -> bool:
 
 
 def _is_false_start(chunk: str, following: str) -> bool:
-    """Words that the next chunk says again from their start. 二、二十 may be two numbers, and 山、山道 two things."""
+    """Words that the next chunk starts with again. 二、二十 may be two numbers, and 山、山道 two things."""
     if not following.startswith(chunk) or _NUMERAL.match(chunk[-1]):
         return False
     return following == chunk or morphemes(chunk)[-1].part != "名詞"
 
 
+def _is_echo(before: str, chunk: str) -> bool:
+    """Words that only repeat the end of the chunk before."""
+    return len(chunk) > 2 and before.endswith(chunk) and morphemes(chunk)[-1].part == "助詞"
+
+
 def _without_softeners(words: list[Morpheme], asks: bool) -> list[Morpheme]:
-    """Drops ね, よ and their like. Not from a question, where they say what answer is expected, nor な, which forbids."""
+    """Drops よ, ね and their like, unless they ask for an answer, as よね and のですね do. Never な, which forbids."""
+    ending = "".join(word.surface for word in words[-4:])
+    if asks or ending.endswith(("よね", "よねえ", "んですね", "のですね", "わけですね", "ことですね")):
+        return words
     kept: list[Morpheme] = []
     for word in words:
         is_softener = word.subpart == "終助詞" and word.surface in _SOFTENERS
-        if asks or not (is_softener and kept and kept[-1].part in ("助動詞", "動詞", "形容詞")):
+        if not (is_softener and kept and kept[-1].part in ("助動詞", "動詞", "形容詞")):
             kept.append(word)
     return kept
 

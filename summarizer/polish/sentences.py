@@ -20,8 +20,8 @@ class Sentence:
     @cached_property
     def text(self) -> str:
         readings = [remark.reading for remark in self.remarks]
-        language = japanese if any(reading.language == "ja" for reading in readings) else english
-        return language.tidy([reading.spoken for reading in readings], readings[-1].is_question)
+        tidy = japanese.tidy if any(reading.language == "ja" for reading in readings) else english.tidy
+        return tidy([reading.spoken for reading in readings], readings[-1].is_question)
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -67,7 +67,7 @@ def _goes_on(remark: Remark) -> bool:
     reading = remark.reading
     if reading.final_mark:
         return reading.final_mark == "+"
-    return (japanese if reading.language == "ja" else english).is_unfinished(reading.spoken)
+    return (japanese.is_unfinished if reading.language == "ja" else english.is_unfinished)(reading.spoken)
 
 
 def join_sentences(texts: Iterable[str]) -> str:

@@ -19,6 +19,7 @@ def session():
     [
         ("皆さんこんばんは、よろしくお願いします。", "all/greeting"),
         ("今の周は１分３２秒５でした。", "player/time"),
+        ("こんばんは", "all/greeting"),
         ("Thanks for watching, everyone.", "all/greeting"),
     ],
 )
@@ -49,7 +50,7 @@ def test_news_gives_a_plan_at_once_and_steady_telemetry_none(session):
     steady = [State(t=2 + tick / 60, position=4, lap=1, gap_ahead=1 + 0.2 * (tick % 2)) for tick in range(200)]
     assert session.run(steady) == []
     [urgent] = session.run(State(t=6 + tick / 60, position=3, event="overtake") for tick in range(200))
-    assert "overtake" in urgent.because[0]
+    assert urgent.because[0] == "event: overtake"
     assert urgent.speak_in < calm.speak_in
 
 

@@ -45,11 +45,6 @@ async def play_through(url, disturb):
             assert [result async for result in channel] == calm(recording)
 
 
-def child(service, module):
-    pids = Path(f"/proc/{service.process.pid}/task/{service.process.pid}/children").read_text().split()
-    return next(int(pid) for pid in pids if module in Path(f"/proc/{pid}/cmdline").read_text().split("\0"))
-
-
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 async def test_restart_carries_on_and_leaves_no_process(start_service, signum):
     port = claim_port(0)
@@ -65,10 +60,10 @@ async def test_restart_carries_on_and_leaves_no_process(start_service, signum):
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs Linux to find child processes")
-@pytest.mark.parametrize("module", ["summarizer", "streams.broker"])
+@pytest.mark.parametrize("module", ["summarizer", "streams.broker_process"])
 async def test_killed_child_is_restarted(start_service, module):
     service = start_service("--port", 0)
-    await play_through(service.url, lambda: os.kill(child(service, module), signal.SIGKILL))
+    await play_through(service.url, lambda: os.kill(service.family()[module], signal.SIGKILL))
 
 
 @pytest.mark.parametrize("program", ["mosquitto", "nats-server"])

@@ -71,10 +71,14 @@ def test_train_on_too_little_says_what_is_missing(write_corpus, rows, cause):
 
 
 def test_load_wrong_file_names_the_cause(tmp_path):
-    from summarizer.model import SHIPPED
+    from summarizer.model import FOLDER
 
     (tmp_path / "junk").write_bytes(b"not a model")
-    for path, cause in ((tmp_path / "junk", "damaged"), (tmp_path, "no model file"), (SHIPPED, "summarizer train")):
+    for path, cause in (
+        (tmp_path / "junk", "damaged"),
+        (tmp_path, "no model file"),
+        (FOLDER / "svm.safetensors", "summarizer train"),
+    ):
         with pytest.raises(ModelError, match=cause):
             planner.load_model(path)
 

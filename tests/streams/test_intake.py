@@ -24,10 +24,11 @@ class Desk:
     def send(self, data, level="s", now=0.0):
         payload = data if isinstance(data, bytes) else json.dumps(data).encode()
         self.intake.receive(Topic("meeting", level, "in"), payload, now, 1000 + now)
+        self.intake.work()
         return self.answers()
 
     def answers(self):
-        self.replies = self.intake.commit()
+        self.replies, self.receipts = self.intake.commit()
         decoded = (decode(reply.payload)[0] for reply in self.replies)
         return [message for data in decoded for message in (data if isinstance(data, list) else [data])]
 

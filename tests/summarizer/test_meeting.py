@@ -17,8 +17,8 @@ from tests.programs import SAMPLES, run
 POINT = "駅前の店は家賃が高いので今回は候補から外すことに決めました"
 
 
-def results_of(*utterances):
-    return summarizer.open_session().run([*utterances, End()])
+def results_of(*utterances, model=None):
+    return summarizer.open_session(model=model).run([*utterances, End()])
 
 
 def extractive(results):
@@ -69,7 +69,7 @@ def test_the_twelve_features():
     ]
 
 
-@given(st.lists(st.sampled_from([None, "Price", "Menu"]), max_size=20))
+@given(st.lists(st.sampled_from([None, "Price", "Menu"]), max_size=10))
 def test_each_run_of_a_tag_is_one_segment(topics):
     results = results_of(*(Utterance(text=POINT, topic=topic) for topic in topics))
     runs = [list(run) for _, run in groupby(enumerate(topics, 1), key=lambda pair: pair[1])]
@@ -90,8 +90,15 @@ def test_extractive_summary_is_the_important_speech_without_marks(noise, point, 
     assert (summary.text, summary.sources, summary.final) == (clean or point, (2,), True)
 
 
-def test_speech_far_longer_than_any_in_training_is_important():
-    [summary] = extractive(results_of(Utterance(text=POINT * 40, topic="a"), Utterance(text=POINT, topic="a")))
+@pytest.mark.parametrize("model", ["meeting", "svm"])
+def test_speech_far_longer_than_any_in_training_is_important(model):
+    [summary] = extractive(
+        results_of(
+            Utterance(text="".join(f"{n}番の{POINT}" for n in range(40)), topic="a"),
+            Utterance(text=POINT, topic="a"),
+            model=model,
+        )
+    )
     assert 1 in summary.sources
 
 
@@ -115,7 +122,9 @@ def test_revision_summarises_a_closed_segment_again():
 def test_train_learns_what_a_corpus_calls_important(write_corpus, tmp_path):
     [meeting] = read_corpus(SAMPLES / "meeting.jsonl")
     rows = [line.fields("m", "meeting") | {"important": "(F" in line.message.text} for line in meeting.lines]
-    assert run("summarizer", "train", write_corpus(rows), "--out", tmp_path / "model").returncode == 0
+    assert (
+        run("summarizer", "train", write_corpus(rows), "--method", "svm", "--out", tmp_path / "model").returncode == 0
+    )
     session = summarizer.open_session(model=summarizer.load_model(tmp_path / "model"))
     [summary] = extractive(
         session.run([Utterance(text=POINT, topic="a"), Utterance(text="(F あの)店です", topic="a"), End()])

@@ -1,0 +1,128 @@
+"""The service under malformed payloads, a very long meeting, and many open sessions. Needs Mosquitto and Linux.
+
+python -m benchmarks.strain
+"""
+
+import asyncio
+import random
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import msgpack
+
+from benchmarks.load import speech
+from benchmarks.rig import Broker, Service
+from streams.address import Address
+from streams.channel import Channel
+from streams.client import open_client
+from streams.codec import read_outputs
+from streams.messages import Error, Kind, Utterance
+from streams.mqtt import connect
+
+HOUR = 1_000
+PROBES = 300
+
+
+def malformed(count: int) -> Iterator[bytes]:
+    """Payloads of which each deserves exactly one error."""
+    chance = random.Random(0)
+    whole = ('{"text": "スタートしました", "t": 1.5}'.encode(), msgpack.packb({"text": "スタートしました", "t": 1.5}))
+    fields = (b'"t": NaN', b'"elapsed": 7', b'"id": 1e99', b'"type": []', b'"tags": 3', b'"event": "goal"', b'"seq": 0')
+    for index in range(count):
+        yield (
+            b"\xff" + chance.randbytes(chance.randrange(200)),
+            chance.choice(whole)[: -chance.randint(1, 20)],
+            chance.choice((b"[", b'{"a":', b"\x91")) * chance.randrange(1, 3_000),
+            b'{"text": "a", %s}' % chance.choice(fields),
+            msgpack.packb({"text": chance.choice((None, 5, {}, [], msgpack.ExtType(1, b"")))}),
+        )[index % 5]
+
+
+async def errors_answered(url: str, count: int) -> int:
+    """Sends malformed payloads, counts their errors, and then has a good utterance labelled in the same session."""
+    errors = 0
+    async with connect(Address.parse(url), ["live/commentary/fuzz/error"]) as link:
+        for sent, payload in enumerate(malformed(count), 1):
+            link.publish("live/commentary/fuzz/in", payload)
+            while sent - errors > (100 if sent < count else 0):
+                deliveries = await asyncio.wait_for(link.receive(), 30)
+                errors += sum(isinstance(answer, Error) for d in deliveries for answer in read_outputs(d.payload))
+    async with open_client(url) as client, client.open("commentary", "fuzz") as channel:
+        await channel.send(Utterance(text="スタートしました"))
+        assert (await anext(aiter(channel))).type == "label"
+    return errors
+
+
+async def _latency(channel: Channel, messages: Sequence[Utterance]) -> float:
+    """The median milliseconds from sending an utterance to its acknowledgement, which follows its results."""
+    times = []
+    for message in messages:
+        start = time.perf_counter()
+        await channel.send(message)
+        await channel.stored()
+        times.append(time.perf_counter() - start)
+    return 1000 * median(times)
+
+
+async def long_meeting(service: Service, url: str) -> list[tuple[float, float]]:
+    said, figures = speech("long", 10 * HOUR), []
+    async with open_client(url) as client, client.open("meeting", "long") as channel:
+        for start, stop in ((0, HOUR), (HOUR, 10 * HOUR)):
+            for message in said[start : stop - PROBES]:
+                await channel.send(message)
+            await channel.stored()
+            figures.append((await _latency(channel, said[stop - PROBES : stop]), service.memory()["summarizer"]))
+    return figures
+
+
+async def many_sessions(service: Service, url: str, kind: Kind) -> list[tuple[float, float]]:
+    figures = []
+    async with open_client(url) as client:
+        for start, stop in ((0, 100), (100, 1_000)):
+            for name in map(str, range(start, stop)):
+                async with client.open(kind, name) as channel:
+                    for message in speech(name, 20):
+                        await channel.send(message)
+            async with client.open(kind, str(start)) as channel:
+                latency = await _latency(channel, speech("probe", PROBES))
+            figures.append((latency, service.memory()["planner" if kind == "commentary" else "summarizer"]))
+    return figures
+
+
+@contextmanager
+def _fresh() -> Iterator[tuple[Service, str]]:
+    with TemporaryDirectory() as folder:
+        broker = Broker("mosquitto", Path(folder)).start()
+        service = Service(Path(folder) / "state", "--broker", broker.url)
+        try:
+            yield service, broker.url
+        finally:
+            service.stop()
+            broker.kill()
+
+
+def _show(title: str, figures: list[tuple[float, float]]) -> None:
+    (latency, memory), (later_latency, later_memory) = figures
+    print(
+        f"{title}: latency x{later_latency / latency:.2f} ({latency:.2f} to {later_latency:.2f} ms), "
+        f"memory x{later_memory / memory:.2f} ({memory:.0f} to {later_memory:.0f} MB)"
+    )
+
+
+def main() -> None:
+    with _fresh() as (service, url):
+        print(f"10,000 malformed payloads: {asyncio.run(errors_answered(url, 10_000)):,} errors, then a label")
+    with _fresh() as (service, url):
+        _show("A meeting at ten hours, against one", asyncio.run(long_meeting(service, url)))
+    kind: Kind
+    for kind in ("commentary", "meeting"):
+        with _fresh() as (service, url):
+            _show(f"1,000 open {kind} sessions, against 100", asyncio.run(many_sessions(service, url, kind)))
+
+
+if __name__ == "__main__":
+    main()
