@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from streams.address import Address
 from streams.client import FIRST_ANSWER, no_service
 from streams.codec import encode, read_inputs, read_outputs, to_fields
+from streams.errors import BrokerError
 from streams.messages import (
     KINDS,
     MOST_LISTED,
@@ -68,7 +70,6 @@ class Watcher:
         """The latest status of each worker, by kind and name."""
         self._past = past
         self._only = only
-        self._listed = min(max(past, 1_000), MOST_LISTED)
         self._level = f"watcher-{secrets.token_hex(6)}"
         self._followed: dict[tuple[Kind, str], _Followed] = {}
         self._began: dict[Kind, float] = {}
@@ -101,11 +102,14 @@ class Watcher:
         if now - self._listed_at > interval or self._connections != self.link.connections:
             self._listed_at, self._connections = now, self.link.connections
             for kind in KINDS:
-                self._send(kind, self._level, Sync(limit=self._listed))
+                self._list(kind)
         for (kind, name), followed in self._followed.items():
             if followed.behind if followed.asked_at is None else now - followed.asked_at > RETRY:
                 followed.behind, followed.asked_at = False, now
                 self._send(kind, spell(name), Sync(cursor=followed.cursor))
+
+    def _list(self, kind: Kind) -> None:
+        self._send(kind, self._level, Sync(limit=min(max(self._past, 1_000), MOST_LISTED)))
 
     def _send(self, kind: Kind, level: str, message: Request | Correction) -> None:
         self.link.publish(self.topics.join(kind, level, INBOX), encode(to_fields(message), "msgpack"))
@@ -121,7 +125,7 @@ class Watcher:
             for answer in read_outputs(delivery.payload):
                 if isinstance(answer, History) and followed:
                     yield from (Update(topic.kind, topic.session, entry) for entry in _advance(followed, answer))
-                elif isinstance(answer, Sessions) and topic.level == self._level:
+                elif isinstance(answer, Sessions) and topic.level.startswith(self._level):
                     self._compare(topic.kind, answer)
         elif not (followed and followed.behind) and (topic.type != INBOX or _has_input(delivery.payload)):
             self._follow(topic.kind, topic.session).behind = True
@@ -159,7 +163,7 @@ class Browser(Watcher):
         """The latest errors of any session, open or not, each with the Unix time at which it was heard."""
         self.heard_at: dict[Kind, float] = {}
         """When each kind's service last answered, by `time.monotonic`."""
-        self._listed = BROWSED
+        self._shares: dict[Kind, dict[str, tuple[Listing, ...]]] = {kind: {} for kind in KINDS}
         self._parts: dict[tuple[str, str], dict[int, Minutes]] = {}
 
     def open(self, kind: Kind, name: str) -> None:
@@ -173,6 +177,10 @@ class Browser(Watcher):
         """How many of an open session's entries are known to be still to come."""
         followed = self._followed[kind, name]
         return max((followed.last_cursor or 0) - followed.cursor, 0)
+
+    def workers(self, kind: Kind | None = None) -> list[Health]:
+        """The workers that are online."""
+        return [health for health in self.health.values() if health.online and kind in (None, health.kind)]
 
     def correct(self, name: str, correction: Correction) -> None:
         """Sends a correction. It is stored once it has come back as an update."""
@@ -193,10 +201,13 @@ class Browser(Watcher):
     async def minutes(self, name: str, request: MinutesRequest) -> str:
         """A meeting's minutes so far. It polls, like `entries`."""
         parts = self._parts[name, request.format] = {}
-        deadline = time.monotonic() + FIRST_ANSWER
+        asked, deadline = time.time(), time.monotonic() + FIRST_ANSWER
         self._send("meeting", spell(name), request)
         while not (parts and len(parts) == parts[1].parts):
             await self._poll_until(deadline, "meeting")
+            for heard, error in self.errors:
+                if heard >= asked and error.session == name and not error.n:
+                    raise BrokerError(error.text)
         del self._parts[name, request.format]
         return "".join(parts[number].text for number in sorted(parts))
 
@@ -205,11 +216,25 @@ class Browser(Watcher):
             raise no_service(self.link, self.topics, kind, FIRST_ANSWER)
         return await self.poll()
 
+    def _send(self, kind: Kind, level: str, message: Request | Correction) -> None:
+        # A broker keeps only so much for an absent worker, and our questions must not crowd out speech.
+        if self.workers(kind) or not isinstance(message, Sync) or all(kind != known for known, _ in self.health):
+            super()._send(kind, level, message)
+
+    def _list(self, kind: Kind) -> None:
+        """Workers that share the sessions each know only their own, so each is asked, under a name of its own."""
+        inboxes = {health.inbox for health in self.workers(kind)} - {INBOX}
+        for inbox in filter(str.isdigit, inboxes):
+            request = encode(to_fields(Sync(limit=BROWSED)), "msgpack")
+            self.link.publish(self.topics.join(kind, f"{self._level}-{inbox}", inbox), request)
+        if not inboxes:
+            self._send(kind, self._level, Sync(limit=BROWSED))
+
     def _take(self, delivery: Delivery) -> Iterator[Update]:
         topic = self.topics.split(delivery.topic)
         if topic and topic.type in ("error", "minutes") and not delivery.retained:
             for answer in read_outputs(delivery.payload):
-                if isinstance(answer, Error) and all(answer != known for _, known in self.errors):
+                if isinstance(answer, Error) and not (answer.n and any(answer == known for _, known in self.errors)):
                     self.errors.append((time.time(), answer))
                 elif isinstance(answer, Minutes):
                     self._gather(topic.session, answer)
@@ -224,7 +249,9 @@ class Browser(Watcher):
 
     def _compare(self, kind: Kind, answer: Sessions) -> None:
         self._began.setdefault(kind, 0.0)
-        self.listings[kind], self.heard_at[kind] = answer.sessions, time.monotonic()
+        self._shares[kind][answer.session] = answer.sessions
+        latest = sorted(chain(*self._shares[kind].values()), key=lambda listing: -listing.arrived)
+        self.listings[kind], self.heard_at[kind] = tuple(latest[:BROWSED]), time.monotonic()
         for listing in answer.sessions:
             if followed := self._followed.get((kind, listing.session)):
                 if listing.last_cursor < followed.cursor:

@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.theme import Theme
 
 from planner.dashboard.board import Board
 from planner.dashboard.health import health_lines, status_line
+from planner.dashboard.keys import in_order
 from planner.dashboard.meeting_view import MeetingView
 from planner.dashboard.names import ACCENT, BAD, FAINT, GOOD, WARNING, Names
 from planner.dashboard.pages import Page, SessionList, help_lines
@@ -50,17 +51,19 @@ class Dashboard(App[None]):
     CSS_PATH = "dashboard.tcss"
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = "RaceView, OptionList"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c", "quit", priority=True),
-        Binding("tab,shift+tab", "other_view", priority=True),
-        ("q", "quit"),
-        ("z", "zoom"),
-        ("l", "language"),
-        ("o", "sessions"),
-        ("s", "save"),
-        ("h", "health"),
-        ("question_mark,f1", "help"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = in_order(
+        {
+            "ctrl+c,ctrl+q": "quit",
+            "q": "leave",
+            "tab,shift+tab": "other_view",
+            "z": "zoom",
+            "l": "language",
+            "o": "sessions",
+            "s": "save",
+            "h": "health",
+            "question_mark,f1": "help",
+        }
+    )
 
     def __init__(self, browser: Browser, folder: Path = Path()) -> None:
         # Without `ansi_color`, Textual answers NO_COLOR with shades of grey on a background of its own.
@@ -103,11 +106,17 @@ class Dashboard(App[None]):
         self._status.redraw()
         self._hints.redraw()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """A dialog has the keys to itself."""
+        return action == "quit" or not self.screen.is_modal
+
+    def action_leave(self) -> None:
+        self.exit()
+
     def action_other_view(self) -> None:
-        if not self.screen.is_modal:
-            self._steered = True
-            self._turn_to(self.meeting if self.view is self.race else self.race)
-            self.redraw()
+        self._steered = True
+        self._turn_to(self.meeting if self.view is self.race else self.race)
+        self.redraw()
 
     def action_zoom(self) -> None:
         self._zoomed = not self._zoomed
@@ -142,6 +151,7 @@ class Dashboard(App[None]):
 
     async def _save(self, kind: Kind, name: str) -> None:
         browser, save = self.board.browser, save_corpus if kind == "commentary" else save_minutes
+        await self.board.settle()
         try:
             path = await save(browser.link.address, browser.topics.prefix, name, self._folder)
         except (Failure, OSError) as error:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from planner.dashboard.meeting import MeetingRecord
 from planner.dashboard.race import RaceRecord
 from planner.dashboard.transcript import Transcript, clipped
-from streams.messages import Correction, Entry, Health, Kind, Listing
+from streams.messages import Correction, Entry, Kind, Listing
 from streams.watcher import KEPT_ERRORS, Browser
 
 OPEN_AT_ONCE = 4
@@ -102,15 +102,17 @@ class Board:
         heard_at = self.browser.heard_at.get(kind)
         return self.browser.link.connected and heard_at is not None and time.monotonic() - heard_at < SILENT
 
-    def workers(self, kind: Kind | None = None) -> list[Health]:
-        """The workers that are online."""
-        return [health for health in self.browser.health.values() if health.online and kind in (None, health.kind)]
-
     def correct(self, name: str, correction: Correction) -> None:
         """Sends a correction, and again until it is stored: a broker's word is not enough, and it has no `seq`."""
         self.unconfirmed[name, correction.id] = correction
         self._resend_at = time.monotonic() + RESEND
         self.browser.correct(name, correction)
+
+    async def settle(self) -> None:
+        """Waits a moment for the corrections that are on their way."""
+        deadline = time.monotonic() + RESEND
+        while self.unconfirmed and self.answering("commentary") and time.monotonic() < deadline:
+            await self.poll()
 
     async def poll(self) -> None:
         for kind, name, entry in await self.browser.poll():

@@ -27,13 +27,13 @@ def _connection(board: Board) -> Text:
 
 
 def status_line(board: Board, width: int) -> Text:
-    workers = board.workers() if board.browser.link.connected else []
+    workers = board.browser.workers() if board.browser.link.connected else []
     errors = max(sum(health.errors for health in workers), len(board.browser.errors))
     figures = {
         "sessions": f"{sum(health.sessions for health in workers)}",
         "rate": f"{sum(health.rate for health in workers):,.0f}/s",
         "latency": f"{max((health.latency_ms for health in workers), default=0):,.0f} ms",
-        "backlog": f"{sum(health.backlog for health in workers if health.kind == 'meeting')}",
+        "backlog": f"{sum(health.backlog for health in board.browser.workers('meeting')):,}",
     }
     parts = [Text.assemble((f"{name} ", FAINT), figure) for name, figure in figures.items() if workers]
     parts.append(Text.styled(f"errors {errors:,}", f"bold {BAD}" if errors else FAINT))

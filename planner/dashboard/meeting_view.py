@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from planner.dashboard.board import Board
+from planner.dashboard.keys import in_order
 from planner.dashboard.meeting import MeetingRecord, Topic
 from planner.dashboard.names import ACCENT, FAINT, GOOD, WARNING, colour
 from planner.dashboard.pages import Page
@@ -32,7 +33,7 @@ def _identity(summary: Summary) -> tuple[int, str]:
 
 
 class MeetingView(View[MeetingRecord]):
-    BINDINGS: ClassVar[list[BindingType]] = [("left", "summary(-1)"), ("right", "summary(1)"), ("enter", "read")]
+    BINDINGS: ClassVar[list[BindingType]] = in_order({"left": "summary(-1)", "right": "summary(1)", "enter": "read"})
     NOUN = "Meeting"
     HINTS: ClassVar[dict[str, str]] = {"←→": "summaries", "enter": "read", "s": "save minutes"}
 
@@ -129,7 +130,10 @@ class MeetingView(View[MeetingRecord]):
         if not (record and record.draft and record.draft.text):
             return [Text.styled("Nothing to note yet." if record and record.open_row else "No topic is open.", FAINT)]
         lines = wrap(Text(record.draft.text), width)
-        return lines if len(lines) <= height else wrap(Text(record.draft.text), width - 1)[-height:]
+        if len(lines) <= height:
+            return lines
+        first, *rest = wrap(Text(record.draft.text), width - 1)[-height:]
+        return [Text.assemble("…", first), *rest]
 
     def _topics(self) -> tuple[range, Drawer]:
         topics = self.shelf.shown.topics if self.shelf.shown else {}

@@ -72,8 +72,5 @@ class Names:
     def coloured(self, label: str) -> Text:
         return Text.styled(self.plain(label), colour(label))
 
-    def listed(self, labels: Iterable[str], separator: str = " + ") -> Text:
-        return Text(separator).join(map(self.coloured, labels))
-
     def within(self, sentence: str) -> str:
         return _RACING_LABEL.sub(lambda found: self.plain(found[0]), clipped(sentence))

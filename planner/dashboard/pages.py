@@ -10,10 +10,11 @@ from textual.binding import BindingType
 from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
+from planner.dashboard.keys import in_order
 from planner.dashboard.names import ACCENT, CONTENTS, FAINT, Names, colour, letter
 from planner.dashboard.panel import Panel
 from planner.dashboard.transcript import clipped
-from planner.dashboard.typesetting import fit, hanging
+from planner.dashboard.typesetting import fit, flow, hanging
 from streams.messages import Kind, Listing
 
 _KEYS = {
@@ -34,12 +35,13 @@ _MARKS = "? unsure   ✓ checked   … being sent   * important   ┃ a source"
 
 def help_lines(names: Names, width: int) -> list[Text]:
     keys = (hanging(Text.styled(key.ljust(12), f"bold {ACCENT}"), Text(use), width) for key, use in _KEYS.items())
-    letters = Text("  ").join(
+    letters = (
         Text.assemble((letter(content), f"bold {colour(content)}"), f"={names.plain(content)}") for content in CONTENTS
     )
     legend = [
         *hanging(Text.styled("Marks".ljust(12), FAINT), Text(_MARKS), width),
-        *hanging(Text.styled("Timeline".ljust(12), FAINT), letters, width),
+        Text.styled("On the timeline", FAINT),
+        *flow(letters, "  ", width),
     ]
     return [*(line for key in keys for line in key), Text(), *legend]
 
@@ -47,14 +49,16 @@ def help_lines(names: Names, width: int) -> list[Text]:
 class Page(ModalScreen[None]):
     """Lines for a width, kept up to date and scrolled by key or wheel."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("escape,enter,h,question_mark", "dismiss"),
-        ("q", "app.quit"),
-        ("up,k", "move(-1)"),
-        ("down,j", "move(1)"),
-        ("pageup", "move(-15)"),
-        ("pagedown,space", "move(15)"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = in_order(
+        {
+            "escape,enter,h,question_mark": "dismiss",
+            "q": "app.quit",
+            "up,k": "move(-1)",
+            "down,j": "move(1)",
+            "pageup": "move(-15)",
+            "pagedown,space": "move(15)",
+        }
+    )
 
     def __init__(self, title: str, lines: Callable[[int], list[Text]]) -> None:
         super().__init__()
@@ -87,7 +91,7 @@ class Page(ModalScreen[None]):
 
 
 class SessionList(ModalScreen[tuple[Kind, str] | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,o", "dismiss"), ("q", "app.quit")]
+    BINDINGS: ClassVar[list[BindingType]] = in_order({"escape,o": "dismiss", "q": "app.quit"})
 
     def __init__(self, listings: Mapping[Kind, Sequence[Listing]]) -> None:
         super().__init__()

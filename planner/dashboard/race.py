@@ -87,14 +87,12 @@ class RaceRecord(Transcript):
         owed = (content for content in last if waits[content] >= NEGLECTED_AFTER)
         return [(content, last[content]) for content in sorted(owed, key=lambda content: -waits[content])]
 
-    def _take_input(self, entry: Entry) -> None:
-        # A correction's plan keeps the countdown that is running.
-        if isinstance(entry.input, RaceState):
-            self.race.update(entry.input)
-            if entry.input.t is not None:
-                self._times.append((entry.input.t, entry.arrived))
-            if any(isinstance(result, Plan) for result in entry.results):
-                self.planned_at = min(entry.arrived, time.time())
+    def _take_news(self, message: RaceState, entry: Entry) -> None:
+        self.race.update(message)
+        if message.t is not None:
+            self._times.append((message.t, entry.arrived))
+        if any(isinstance(result, Plan) for result in entry.results):
+            self.planned_at = min(entry.arrived, time.time())
 
     def _take_result(self, result: Result) -> None:
         if isinstance(result, Plan):

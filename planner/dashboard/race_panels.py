@@ -8,7 +8,7 @@ from rich.text import Text
 from planner.dashboard.names import ACCENT, BAD, FAINT, GOOD, WARNING, Names, colour, letter
 from planner.dashboard.race import RaceRecord
 from planner.dashboard.transcript import Row
-from planner.dashboard.typesetting import at_most, bar, ends, fit, gauge, hanging
+from planner.dashboard.typesetting import at_most, bar, ends, fit, flow, gauge, hanging
 from planner.scheme import content_of
 from streams.messages import Plan
 from streams.text.display import clock
@@ -109,6 +109,7 @@ def _lanes(record: RaceRecord, contents: Sequence[str], names: Names, width: int
         cells = "".join(_SHADES[min(int(share * 4), 3)] if share else " " for share in shares)
         lane.append(cells, colour(content)).append("┄" * (room - len(cells)), "dim")
         lanes.append(lane.append(f"{totals[content] / max(totals.total(), 1):5.0%}", FAINT))
+        lanes += [Text()] * (height >= 2 * len(shown))
     return lanes
 
 
@@ -120,10 +121,10 @@ def _neglected(record: RaceRecord, contents: Sequence[str], names: Names, width:
             return f"{record.spoken - row.number - 1} back"
         return clock(record.race.now - row.t)
 
-    owed = [Text.assemble(names.coloured(name), (f" {since(row)}", FAINT)) for name, row in record.neglected(contents)]
-    while len(owed) > 1 and Text(", ").join(owed).cell_len > width - _HEAD:
-        owed.pop()
-    return _headed("Neglected", Text(", ").join(owed) or Text("nothing"), width)
+    owed = (
+        Text.assemble(names.coloured(name), (f" ({since(row)})", FAINT)) for name, row in record.neglected(contents)
+    )
+    return _headed("Neglected", next(iter(flow(owed, ", ", width - _HEAD)), Text("nothing")), width)
 
 
 def _hit_rate(record: RaceRecord, width: int) -> Text:

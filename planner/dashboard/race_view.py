@@ -8,13 +8,14 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from planner.dashboard.board import Board
+from planner.dashboard.keys import in_order
 from planner.dashboard.label_picker import LabelPicker
 from planner.dashboard.names import FAINT, GOOD, WARNING, Names, scheme
 from planner.dashboard.panel import Drawer, Panel
 from planner.dashboard.race import RaceRecord, certainty
 from planner.dashboard.race_panels import coverage_lines, plan_lines, state_line
 from planner.dashboard.transcript import Row
-from planner.dashboard.typesetting import ends, hanging, wrap
+from planner.dashboard.typesetting import ends, flow, hanging
 from planner.dashboard.view import View
 from streams.messages import Correction
 
@@ -24,12 +25,9 @@ TALL = 38
 
 
 class RaceView(View[RaceRecord]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("enter,c", "correct"),
-        ("a", "accept"),
-        ("u", "doubtful"),
-        ("t", "timeline"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = in_order(
+        {"enter,c": "correct", "a": "accept", "u": "doubtful", "t": "timeline"}
+    )
     NOUN = "Race"
     HINTS: ClassVar[dict[str, str]] = {"u": "unsure", "enter": "correct", "a": "accept", "s": "export"}
 
@@ -104,7 +102,7 @@ class RaceView(View[RaceRecord]):
         return sending.labels if sending else row.labels
 
     def _scheme(self, record: RaceRecord, *others: str) -> tuple[str, ...]:
-        modelled = (label for health in self.board.workers("commentary") for label in health.labels)
+        modelled = (label for health in self.board.browser.workers("commentary") for label in health.labels)
         return scheme([*modelled, *+record.counts, *others])
 
     def _mark(self, record: RaceRecord, row: Row) -> Text:
@@ -120,10 +118,10 @@ class RaceView(View[RaceRecord]):
             (row.text, "reverse" if row.number == self.transcript.selected else ""),
         )
         lines = hanging(self.margin(row, self._mark(record, row)), said, width)
-        labels = self._names.listed(self._labels(record, row))
-        if lines[-1].cell_len + labels.cell_len < width:
-            return [*lines[:-1], ends(lines[-1], labels, width)]
-        return lines + [ends(Text(), line, width) for line in wrap(labels, width - 2) if line]
+        labels = flow(map(self._names.coloured, self._labels(record, row)), " + ", width - 2)
+        if len(labels) == 1 and lines[-1].cell_len + labels[0].cell_len < width:
+            return [*lines[:-1], ends(lines[-1], labels[0], width)]
+        return lines + [ends(Text(), line, width) for line in labels]
 
     def _state(self, width: int, height: int) -> list[Text]:
         return [state_line(self.shelf.shown, width)] if self.shelf.shown else []

@@ -52,5 +52,8 @@ async def show_dashboard(broker: str | Address, prefix: str) -> None:
                     app.call_later(app.exit)
                     await running
                 loop.set_task_factory(task_factory)
-    if app.return_code:
-        raise Failure("The dashboard stopped on the error above.")
+        if app.return_code:
+            raise Failure("The dashboard stopped on the error above.")
+        await app.board.settle()
+    if lost := app.board.unconfirmed:
+        raise Failure(f"The service did not confirm {len(lost)} of your corrections, so they may not be stored.")

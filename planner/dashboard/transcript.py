@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from streams.messages import Correction, Done, Entry, Error, Idle, Label, Result, Status, Utterance
+from streams.messages import Correction, Done, Entry, Error, Idle, Label, RaceState, Result, State, Status, Utterance
 from streams.text.display import printable
 
 KEPT = 2_000
@@ -54,26 +54,28 @@ class Transcript:
             return
         if not isinstance(entry.input, Correction):
             self.status = "idle" if isinstance(entry.input, Idle) else "open"
-        if isinstance(entry.input, Utterance) and entry.input.id is not None:
-            self._hear(entry.input.id, entry.input)
-        self._take_input(entry)
+        if isinstance(entry.input, State):
+            self._take_news(entry.input, entry)
+        elif isinstance(entry.input, Utterance) and entry.input.id is not None:
+            if entry.input.id in self.by_id:
+                self.by_id[entry.input.id].text = clipped(entry.input.text)
+            else:
+                self._hear(entry.input.id, entry.input)
+                self._take_news(entry.input, entry)
         for result in entry.results:
             if isinstance(result, Done):
                 self.status = "ended"
             self._take_result(result)
 
     def _hear(self, id: int, said: Utterance) -> None:
-        if id in self.by_id:
-            self.by_id[id].text = clipped(said.text)
-            return
         speaker, topic = clipped(said.speaker or "", 40), clipped(said.topic or "", 80)
         self.rows[self.spoken] = self.by_id[id] = Row(self.spoken, id, said.t, speaker, topic, clipped(said.text))
         self.spoken += 1
         if len(self.rows) > KEPT:
             del self.by_id[self.rows.pop(self.numbers.start).id]
 
-    def _take_input(self, entry: Entry) -> None:
-        """What a kind of session makes of an input, beyond its words."""
+    def _take_news(self, message: RaceState, entry: Entry) -> None:
+        """What a kind of session makes of race state. Revisions and corrections are about the past, and bring none."""
 
     def _take_result(self, result: Result) -> None:
         """What a kind of session makes of a result."""

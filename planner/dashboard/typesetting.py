@@ -1,7 +1,7 @@
 """Text on a grid of cells, where a Japanese character takes two."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
@@ -36,6 +36,17 @@ def wrap(text: Text, width: int) -> list[Text]:
     lines = list(text.divide(list(_breaks(text.plain, max(width, 2)))))
     for line in lines:
         line.rstrip()
+    return lines
+
+
+def flow(items: Iterable[Text], separator: str, width: int) -> list[Text]:
+    """Items in lines, none of them broken."""
+    lines: list[Text] = []
+    for item in items:
+        if lines and lines[-1].cell_len + cell_len(separator) + item.cell_len <= width:
+            lines[-1] = Text.assemble(lines[-1], separator, item)
+        else:
+            lines.append(item if item.cell_len <= width else fit(item, width))
     return lines
 
 

@@ -7,6 +7,7 @@ from textual.binding import BindingType
 from textual.widget import Widget
 
 from planner.dashboard.board import Board, Record, Shelf
+from planner.dashboard.keys import in_order
 from planner.dashboard.names import ACCENT, FAINT, session_title
 from planner.dashboard.panel import Drawer, Panel, Scroller
 from planner.dashboard.transcript import KEPT, Row
@@ -17,17 +18,19 @@ WIDE = 120
 
 
 class View(Widget, Generic[Record], can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("up,k", "move(-1)"),
-        ("down,j", "move(1)"),
-        ("pageup", "page(-1)"),
-        ("pagedown", "page(1)"),
-        ("home,g", f"move({-KEPT})"),
-        ("end,G,escape", "follow"),
-        ("n", "step(1)"),
-        ("p", "step(-1)"),
-        ("space", "pause"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = in_order(
+        {
+            "up,k": "move(-1)",
+            "down,j": "move(1)",
+            "pageup": "page(-1)",
+            "pagedown": "page(1)",
+            "home,g": f"move({-KEPT})",
+            "end,G,escape": "follow",
+            "n": "step(1)",
+            "p": "step(-1)",
+            "space": "pause",
+        }
+    )
     NOUN: ClassVar[str]
     HINTS: ClassVar[dict[str, str]]
 
