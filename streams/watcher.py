@@ -50,6 +50,7 @@ class Update(NamedTuple):
 class _Followed:
     cursor: int = 0
     last_cursor: int | None = None
+    listed_cursor: int = 0
     behind: bool = True
     asked_at: float | None = None
 
@@ -254,8 +255,10 @@ class Browser(Watcher):
         self.listings[kind], self.heard_at[kind] = tuple(latest[:BROWSED]), time.monotonic()
         for listing in answer.sessions:
             if followed := self._followed.get((kind, listing.session)):
-                if listing.last_cursor < followed.cursor:
+                # A page of history can overtake a list, so only the cursor at the list before proves a loss.
+                if listing.last_cursor < followed.listed_cursor:
                     self.open(kind, listing.session)
+                followed.listed_cursor = followed.cursor
                 followed.behind |= followed.cursor < listing.last_cursor
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,6 +28,8 @@ from streams.messages import Kind
 from streams.watcher import Browser
 
 FRAME = 0.125
+FLOOD, FLOOD_FRAME = 10, 0.5
+"""When more entries than this come between frames nobody can read them, so frames slow down in favour of keys."""
 BREATH = 0.02
 """The pause between polls. It lets a flood arrive in pages, and leaves time for keys."""
 BOTH_VIEWS = 140
@@ -75,9 +78,16 @@ class Dashboard(App[None]):
         self.race, self.meeting = RaceView(self.board, self.names), MeetingView(self.board)
         self.view: View[Any] = self.race
         self._folder = folder
+        self._started_at = time.monotonic()
         self._zoomed = self._steered = False
+        self._undrawn, self._drawn_at = 0, 0.0
         self._status = Panel(lambda width, _: [status_line(self.board, width)], "status")
         self._hints = Panel(self._hint_line, "hints")
+
+    @property
+    def _just_started(self) -> bool:
+        """Whether a race may still be listed a moment after a meeting, and so keep the first view."""
+        return time.monotonic() - self._started_at < 1.5
 
     def compose(self) -> ComposeResult:
         yield self._status
@@ -86,7 +96,7 @@ class Dashboard(App[None]):
 
     def on_mount(self) -> None:
         self.run_worker(self._follow(), name="follow")
-        self.set_interval(FRAME, self.redraw)
+        self.set_interval(FRAME, self._tick)
         self.redraw()
 
     def on_descendant_focus(self) -> None:
@@ -94,7 +104,9 @@ class Dashboard(App[None]):
             self.view = self.focused
 
     def redraw(self) -> None:
-        if not (self._steered or self.race.shelf.shown or self.view is self.meeting) and self.meeting.shelf.shown:
+        self._undrawn, self._drawn_at = 0, time.monotonic()
+        if self.meeting.shelf.shown and not (self._steered or self.race.shelf.shown or self._just_started):
+            self._steered = True
             self._turn_to(self.meeting)
         views = self.race, self.meeting
         both = self.size.width >= BOTH_VIEWS and not self._zoomed and all(view.shelf.shown for view in views)
@@ -144,9 +156,14 @@ class Dashboard(App[None]):
         else:
             self.notify("There is nothing to save yet.")
 
+    def _tick(self) -> None:
+        if self._undrawn <= FLOOD or time.monotonic() - self._drawn_at >= FLOOD_FRAME:
+            self.redraw()
+
     async def _follow(self) -> None:
         while True:
-            await self.board.poll()
+            taken = await self.board.poll()
+            self._undrawn += taken
             await asyncio.sleep(BREATH)
 
     async def _save(self, kind: Kind, name: str) -> None:

@@ -114,13 +114,19 @@ class Board:
         while self.unconfirmed and self.answering("commentary") and time.monotonic() < deadline:
             await self.poll()
 
-    async def poll(self) -> None:
-        for kind, name, entry in await self.browser.poll():
+    async def poll(self) -> int:
+        """Takes in the next moment's entries, and says how many there were."""
+        updates = await self.browser.poll()
+        for kind, name, entry in updates:
             (self.races if kind == "commentary" else self.meetings).take(name, entry)
             if isinstance(entry.input, Correction) and self.unconfirmed.get((name, entry.input.id)) == entry.input:
                 del self.unconfirmed[name, entry.input.id]
         self.races.relist()
         self.meetings.relist()
+        self._resend()
+        return len(updates)
+
+    def _resend(self) -> None:
         if self.answering("commentary") and time.monotonic() > self._resend_at:
             for (name, id), correction in list(self.unconfirmed.items()):
                 if name not in self.races.records:

@@ -20,8 +20,8 @@ from planner.dashboard.view import View
 from streams.messages import Correction
 
 DOUBTFUL = 0.5
-TALL = 38
-"""From this many lines, the timeline has a row for each content unless the user says otherwise."""
+SHORT, TALL = 18, 38
+"""A short view gives up its timeline. A tall one has a row for each content, unless the user says otherwise."""
 
 
 class RaceView(View[RaceRecord]):
@@ -46,6 +46,7 @@ class RaceView(View[RaceRecord]):
         yield self._coverage_panel
 
     def redraw(self) -> None:
+        self.set_class(0 < self.size.height < SHORT, "short")
         self.set_class(self.size.height >= TALL, "tall")
         self.set_class((self.size.height >= TALL) != self._other_timeline, "lanes")
         corrected = self.shelf.shown.corrected if self.shelf.shown else 0

@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 from rich.cells import cell_len
+from textual.events import Key
 
 from planner.dashboard import board, transcript
 from planner.dashboard.app import Dashboard
@@ -127,7 +128,8 @@ async def test_correction_is_stored_steers_the_plan_and_exports(service, name, d
 async def test_meeting_view_shows_sources_and_saves_minutes(service, name, dashboard, tmp_path):
     meeting = await send(service.url, "meeting", name, list(MEETING.messages())[:44])
     async with dashboard(meeting, size=(100, 40)) as desk:
-        if desk.app.view is not desk.app.meeting:
+        await desk.until(lambda: desk.app.view is desk.app.meeting or desk.app.board.races.shown)
+        if desk.app.view is desk.app.race:
             await desk.press("tab")
         record = await desk.until(lambda: (shown := desk.app.board.meetings.shown).cursor == 44 and shown)
         await desk.sees("── Now: 値段", "Draft: 値段", record.draft.text[:10], "── 2. 品物")
@@ -198,6 +200,15 @@ async def test_a_correction_survives_a_broker_outage(start_broker, start_service
         await desk.sees("▶✓", "● connected")
         await send(broker.url, "commentary", "race", said("after the outage"))
         await desk.sees("after the outage")
+
+
+async def test_keys_typed_in_a_burst_reach_the_picker(service, name, dashboard):
+    race = await send(service.url, "commentary", name, said("速い"))
+    async with dashboard(race) as desk:
+        await desk.sees("速い")
+        for key in ("enter", "x", "o", "6", "enter"):
+            desk.app.post_message(Key(key, None))
+        await desk.sees("✓", "other/movement")
 
 
 def test_no_terminal_is_one_sentence(service):
