@@ -1,11 +1,12 @@
 """A browser against a scripted link, for orders of events that a real service will not give on demand."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from streams.codec import encode, to_fields
 from streams.errors import BrokerError
 from streams.messages import End, Entry, Error, Health, History, Listing, Minutes, MinutesRequest, Sessions
-from streams.mqtt import Delivery
 from streams.topics import Topics
 from streams.watcher import Browser
 
@@ -20,7 +21,9 @@ class ScriptedLink:
         self.published.append(topic)
 
     def deliver(self, topic, message):
-        self._inbox.append(Delivery(f"live/{topic}", encode(to_fields(message), "json"), False, None))
+        self._inbox.append(
+            SimpleNamespace(topic=f"live/{topic}", payload=encode(to_fields(message), "json"), retained=False)
+        )
 
     async def receive(self, timeout):
         deliveries, self._inbox = self._inbox, []
