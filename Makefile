@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint bench screenshot install
 
 demo: install
 	$(BIN)/replay demo
@@ -14,6 +14,14 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.strain
+	$(BIN)/python -m benchmarks.dashboard
+
+screenshot: install
+	$(BIN)/python -m replay.screenshot
 
 install: .venv/installed
 

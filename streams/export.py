@@ -23,10 +23,9 @@ def corpus_line(session: str, kind: Kind, entry: Entry) -> str:
         return ""
     if isinstance(message, Correction):
         return format_row({"session": session, "kind": kind} | to_fields(message.model_copy(update={"seq": None})))
-    arrived = round(entry.arrived, 3) if getattr(message, "t", 0) is None else None
     labels = [result.labels for result in entry.results if isinstance(result, Label) and not result.corrected]
     made = {"model_labels": labels[0]} if labels else {}
-    return format_row(Line(message, arrived=arrived).fields(session, kind) | made)
+    return format_row(Line(message, arrived=round(entry.arrived, 3)).fields(session, kind) | made)
 
 
 def as_recording(session: str, kind: Kind, entries: Iterable[Entry]) -> Recording:

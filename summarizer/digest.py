@@ -76,5 +76,5 @@ class Digest:
 
     def polished(self, final: bool) -> Summary:
         text = join_sentences(sentence.text for sentence in self.chosen)
-        sources = tuple(id for sentence in self.chosen for id in sentence.sources)
+        sources = tuple(dict.fromkeys(id for sentence in self.chosen for id in sentence.sources))
         return Summary(segment=self.number, method="polished", text=text, sources=sources, final=final)

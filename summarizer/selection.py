@@ -51,7 +51,7 @@ def distinct(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
 
 
 def in_order(sentences: Iterable[Sentence]) -> list[Sentence]:
-    return sorted(sentences, key=lambda sentence: sentence.remarks[0].number)
+    return sorted(sentences, key=lambda sentence: (sentence.remarks[0].number, sentence.place))
 
 
 def choose(points: Sequence[Point], remarks: int) -> list[Sentence]:

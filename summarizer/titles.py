@@ -24,7 +24,7 @@ _NUMBERS = frozenset(
 _EVERYDAY = frozenset(
     "場合 最初 最後 今日 明日 昨日 去年 今年 来年 前日 当日 今回 前回 次回 全員 全て 以上 結局 実際 感じ 部分 問題 "
     "today tomorrow yesterday everyon everybodi anybodi somebodi someon anyon everyth noth point fact cours case "
-    "exampl question minut idea moment".split()
+    "thank part end cent exampl question minut idea moment".split()
 )
 
 
@@ -66,4 +66,4 @@ def title(segment: Sequence[Remark], meeting_counts: Mapping[str, int]) -> str:
             chosen.append(key)
     names = [spellings[key] for key in chosen]
     text = (", " if all(map(str.isascii, names)) else "・").join(names)
-    return text[:1].upper() + text[1:] if text.islower() else text
+    return text[:1].upper() + text[1:] if names and names[0].islower() else text

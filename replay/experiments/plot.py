@@ -33,9 +33,10 @@ def plot(report: Report, path: Path) -> None:
 
 
 def _panel(axes: Axes, figures: Figures) -> None:
+    rows = {name: row for name, row in figures.rows.items() if not row.keys().isdisjoint(figures.plotted)}
     thickness = 0.8 / len(figures.plotted)
     for index, column in enumerate(figures.plotted):
-        cells = {place: row[column] for place, row in enumerate(figures.rows.values()) if column in row}
+        cells = {place: row[column] for place, row in enumerate(rows.values()) if column in row}
         spreads = [cell if isinstance(cell, Spread) else Spread(cell) for cell in cells.values()]
         errors = [spread.deviation or 0 for spread in spreads]
         places = np.array(list(cells)) - 0.4 + thickness * (index + 0.5)
@@ -43,8 +44,8 @@ def _panel(axes: Axes, figures: Figures) -> None:
             places, [s.mean for s in spreads], thickness, xerr=errors if any(errors) else None, label=column
         )
         axes.bar_label(bars, fmt="%.3f", padding=3, fontsize=8)
-    axes.set_yticks(range(len(figures.rows)), list(figures.rows), parse_math=False)
-    axes.set_ylim(len(figures.rows) - 0.5, -0.5)
+    axes.set_yticks(range(len(rows)), list(rows), parse_math=False)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.margins(x=0.1)
     axes.set_title(figures.title, loc="left", fontweight="bold")
     axes.spines[["top", "right"]].set_visible(False)

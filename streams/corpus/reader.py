@@ -15,7 +15,7 @@ from streams.errors import CorpusError
 from streams.messages import Correction, End, Idle, Input, Kind, Name, Request, Seconds, State, Utterance
 
 
-class Extras(BaseModel, protected_namespaces=(), allow_inf_nan=False, defer_build=True):
+class Extras(BaseModel, allow_inf_nan=False, defer_build=True):
     """What a corpus line has that a message does not."""
 
     session: Name | None = None
@@ -23,7 +23,6 @@ class Extras(BaseModel, protected_namespaces=(), allow_inf_nan=False, defer_buil
     labels: tuple[Name, ...] | None = None
     important: bool | None = None
     arrived: Seconds | None = None
-    model_labels: Any = None
 
 
 def parse_row(fields: Any) -> tuple[Utterance | State | End | Idle | Correction, Extras]:
@@ -58,7 +57,7 @@ class _Draft:
     """Whether the service has heard these lines, and they were saved from it."""
 
     def add(self, message: Utterance | State | End | Idle | Correction, extras: Extras) -> None:
-        self.live = self.live or extras.arrived is not None or extras.model_labels is not None
+        self.live = self.live or extras.arrived is not None
         if isinstance(message, Correction):
             self._correct(message)
             return

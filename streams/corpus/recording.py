@@ -15,7 +15,7 @@ RACE_FIELDS = frozenset(RaceState.model_fields.keys() - {"type", "seq", "t"})
 class Line:
     """A message. `labels` and `important` are its right answers, None where it was not annotated.
 
-    `arrived` is the Unix time at which a recorded message with no `t` reached the service. It only paces playback.
+    `arrived` is the Unix time at which a recorded message reached the service. It paces playback if there is no `t`.
     """
 
     message: Utterance | State | End | Idle

@@ -69,10 +69,12 @@ class Morpheme(NamedTuple):
     kana: str = ""
 
 
+@lru_cache(maxsize=50_000)
+def _morpheme(surface: str, raw_features: str) -> Morpheme:
+    feature = [*raw_features.split(","), *[""] * _KANA]
+    kana = feature[_KANA].translate(_HIRAGANA)
+    return Morpheme(surface, feature[_LEMMA], feature[0], feature[1], feature[_FORM].partition("-")[0], kana)
+
+
 def morphemes(text: str) -> list[Morpheme]:
-    words = []
-    for word in _parse(text):
-        feature = (*word.feature, *[""] * _KANA)
-        surface, kana = word.white_space + word.surface, feature[_KANA].translate(_HIRAGANA)
-        words.append(Morpheme(surface, feature[_LEMMA], feature[0], feature[1], feature[_FORM].partition("-")[0], kana))
-    return words
+    return [_morpheme(word.white_space + word.surface, word.feature_raw) for word in _parse(text)]

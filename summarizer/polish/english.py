@@ -40,9 +40,13 @@ _ASKING = re.compile(
 def tidy(fragments: Sequence[str], is_question: bool) -> str:
     """One speaker's consecutive fragments as written sentences."""
     text = _SPELT.sub(lambda letters: letters[0].replace("_", ""), " ".join(fragments))
-    parts = re.split(r"(?<=[.?!])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|No|vs)\.)(?<!Mrs\.)\s+(?=[A-Z])", text)
+    parts = split(text)
     written = (_sentence(part, is_question and part is parts[-1], index == 0) for index, part in enumerate(parts))
     return " ".join(filter(None, written))
+
+
+def split(text: str) -> list[str]:
+    return re.split(r"(?<=[.?!])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|No|vs)\.)(?<!Mrs\.)\s+(?=[A-Z])", text)
 
 
 def is_unfinished(text: str) -> bool:

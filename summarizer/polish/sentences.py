@@ -1,13 +1,15 @@
 """Rejoining what a speaker said in pieces."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from summarizer.polish import english, japanese
 from summarizer.remark import Remark
 
 MOST_FRAGMENTS = 5
+LONG_TURN = 110
 LONGEST_PAUSE = 8.0
 
 
@@ -16,6 +18,8 @@ class Sentence:
     """Consecutive remarks of one speaker, with nothing between them but other people's back-channels."""
 
     remarks: tuple[Remark, ...]
+    place: int
+    """Its place among its segment's sentences."""
 
     @cached_property
     def text(self) -> str:
@@ -42,14 +46,23 @@ class Sentence:
 
 def sentences(segment: Sequence[Remark]) -> list[Sentence]:
     groups: list[list[Remark]] = []
-    for remark in segment:
+    for remark in chain.from_iterable(map(_pieces, segment)):
         if remark.reading.says_nothing:
             continue
         if groups and len(groups[-1]) < MOST_FRAGMENTS and _continues(groups[-1][-1], remark):
             groups[-1].append(remark)
         else:
             groups.append([remark])
-    return [Sentence(tuple(group)) for group in groups]
+    return [Sentence(tuple(group), place) for place, group in enumerate(groups)]
+
+
+def _pieces(remark: Remark) -> list[Remark]:
+    """A long turn as its sentences, each under the turn's id, so that a summary can take just one."""
+    reading = remark.reading
+    if reading.length <= LONG_TURN or reading.final_mark:
+        return [remark]
+    split = japanese.split if reading.language == "ja" else english.split
+    return [replace(remark, text=text) for text in split(reading.spoken)]
 
 
 def _continues(before: Remark, remark: Remark) -> bool:

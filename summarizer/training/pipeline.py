@@ -1,9 +1,10 @@
 """Training a meeting model: what matters from `important`, and where topics start from `topic`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
 from math import log, nan
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -17,6 +18,7 @@ from summarizer.digest import Judge
 from summarizer.meeting import Model
 from summarizer.metrics import true_starts
 from summarizer.model import load_model
+from summarizer.reading import Reading
 from summarizer.training.forest import Run, fit_forest, fit_wording, general_words, stack
 from summarizer.training.svm import train_svm
 from summarizer.training.transcripts import Transcript, in_sentences
@@ -43,9 +45,12 @@ def _topic_changes(recording: Recording) -> int:
 
 
 def _general(transcripts: Sequence[Transcript]) -> frozenset[str]:
-    """Takes each folder for a corpus with subjects of its own."""
-    by_folder = groupby(sorted(transcripts, key=lambda t: t.recording.path.parent), lambda t: t.recording.path.parent)
-    return general_words([[reading for t in group for reading in t.readings] for _, group in by_folder])
+    """Takes each folder, with its splits, for a corpus that has subjects of its own."""
+    corpora: dict[Path, list[Reading]] = defaultdict(list)
+    for transcript in transcripts:
+        folder = transcript.recording.path.resolve().parent
+        corpora[folder.parent if folder.name in ("train", "dev", "test") else folder] += transcript.readings
+    return general_words(list(corpora.values()))
 
 
 def train_judge(recordings: Sequence[Recording], method: str, seed: int) -> Judge:

@@ -119,3 +119,17 @@ def test_noise_never_reaches_a_summary(noise):
 def test_line_that_a_recogniser_loops_on_never_reaches_a_summary():
     found = summaries(*[("A", "来週の予算会議は中止になりました")] * 4, ("B", "資料は明日送ります"))
     assert {summary.sources for summary in found.values()} == {(5,)}
+
+
+def test_long_turn_gives_only_a_few_of_its_sentences():
+    subjects = "budget reserves staffing buildings research admissions pensions libraries".split()
+    turn = " ".join(f"The council reviewed {subject} and found that {subject} spending rose." for subject in subjects)
+    polished = summaries(("A", turn))["polished"]
+    assert 1 <= polished.text.count(".") <= 3 and polished.sources == (1,)
+
+
+def test_quotation_is_left_whole():
+    assert (
+        japanese.tidy(["部長は「値上げはしない。来年考える」と言ってた"], False)
+        == "部長は「値上げはしない。来年考える」と言っていた。"
+    )
