@@ -61,7 +61,8 @@ async def _play(url: str, prefix: str, victim: Broker, restart: bool) -> str:
 
         async with task_group() as group:
             equal = [group.create_task(produce(f"{prefix}{number}")) for number in range(SESSIONS)]
-    return f"{sum(task.result() for task in equal)} of {SESSIONS} sessions equal a calm run; longest wait {max(stalls):.1f} s"
+    same = sum(task.result() for task in equal)
+    return f"{same} of {SESSIONS} sessions equal a calm run; longest wait {max(stalls):.1f} s"
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ from textual.strip import Strip
 from planner.dashboard.app import Dashboard
 from replay.demo import playing
 from streams import command
+from streams.browser import browse
 from streams.files import replacing
-from streams.watcher import browse
 
 SIZE = (150, 42)
 SPEED = 8.0

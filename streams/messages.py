@@ -262,7 +262,7 @@ class Health(Message):
     """The longest that a payload took from reaching the worker to its results being published."""
 
     backlog: int = 0
-    """The most messages that were waiting at once."""
+    """The most messages that had to wait for a later turn."""
 
     errors: int = 0
     """Since the worker started."""

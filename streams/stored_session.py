@@ -64,7 +64,8 @@ class StoredSession:
         owed, self._owed = self._owed, []
         results[:0] = (result.model_copy(update={"n": n}) for n, result in enumerate(owed, self.head.n + 1))
         fields = [to_fields(result) for result in results]
-        self.head.status = _STATUS_AFTER.get(message.type, "open")
+        if message.type != "correction" or not self.head.cursor:  # Putting old labels right reopens nothing.
+            self.head.status = _STATUS_AFTER.get(message.type, "open")
         self._journal.append(self.head, arrived, to_fields(message), fields)
         if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY or _has_segment(results):
             self.save()

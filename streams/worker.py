@@ -74,9 +74,9 @@ class _Worker:
                 intake.receive(topic, delivery.payload, now, arrived, delivery)
             else:
                 self._link.acknowledge([delivery])
-        self._monitor.note_backlog(intake.backlog)
         deadline = time.monotonic() + SLICE
         intake.work(lambda: time.monotonic() < deadline)
+        self._monitor.note_backlog(intake.backlog)
         intake.expire(now, arrived)
         self._settle()
         return bool(deliveries)

@@ -23,9 +23,9 @@ from planner.dashboard.race_view import RaceView
 from planner.dashboard.saving import save_corpus, save_minutes
 from planner.dashboard.transcript import clipped
 from planner.dashboard.view import View
+from streams.browser import Browser
 from streams.errors import Failure
 from streams.messages import Kind
-from streams.watcher import Browser
 
 FRAME = 0.125
 FLOOD, FLOOD_FRAME = 10, 0.5

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 from planner.dashboard.meeting import MeetingRecord
 from planner.dashboard.race import RaceRecord
 from planner.dashboard.transcript import Transcript, clipped
+from streams.browser import KEPT_ERRORS, Browser
 from streams.messages import Correction, Entry, Kind, Listing
-from streams.watcher import KEPT_ERRORS, Browser
 
 OPEN_AT_ONCE = 4
 RESEND = 3.0

@@ -9,10 +9,10 @@ from typing import TextIO
 
 from planner.dashboard.names import session_title
 from streams.address import Address
+from streams.browser import browse
 from streams.errors import Failure
 from streams.export import corpus_line
 from streams.messages import MinutesRequest
-from streams.watcher import browse
 
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 

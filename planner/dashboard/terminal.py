@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 from planner.dashboard.app import Dashboard
 from streams.address import Address
+from streams.browser import browse
 from streams.errors import Failure
-from streams.watcher import browse
 
 
 class _Forwarder(logging.Handler):

@@ -17,8 +17,8 @@ from textual.events import Key
 from planner.dashboard import board, transcript
 from planner.dashboard.app import Dashboard
 from streams import open_client, read_corpus
+from streams.browser import browse
 from streams.messages import End, Utterance
-from streams.watcher import browse
 from tests.programs import BIN, SAMPLES, assert_one_sentence, run
 
 RACE, MEETING = read_corpus(SAMPLES / "race.jsonl", SAMPLES / "meeting.jsonl")

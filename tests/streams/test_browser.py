@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from streams.browser import Browser
 from streams.codec import encode, to_fields
 from streams.errors import BrokerError
 from streams.messages import End, Entry, Error, Health, History, Listing, Minutes, MinutesRequest, Sessions
 from streams.topics import Topics
-from streams.watcher import Browser
 
 
 class ScriptedLink:
