@@ -42,7 +42,8 @@ def _seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def in_process() -> None:
     decision = planner.load_model("racing-fast").labeller.decision
     vocabulary = sorted({word for said in SAID for word in words(said.text)})
-    paper = Model(*(Bilstm(decision, Network(inputs, vocabulary, decision.labels).eval()) for inputs in (TEXT, NEXT)))
+    now, following = (Bilstm(decision, Network(inputs, vocabulary, decision.labels).eval()) for inputs in (TEXT, NEXT))
+    paper = Model(now, following)
 
     def each(model: Model) -> float:
         return 1000 * _seconds(lambda: planner.open_session(model=model).run(SAID), 2) / len(SAID)
