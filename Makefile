@@ -18,6 +18,7 @@ lint: install
 bench: install
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.strain
+	$(BIN)/python -m benchmarks.generation
 	$(BIN)/python -m benchmarks.dashboard
 
 screenshot: install

@@ -94,6 +94,8 @@ class Service:
 
     def __init__(self, state: Path, *arguments: object) -> None:
         self._command = [BIN / "planner", "serve", "--state", state, "--model", "racing-fast", *map(str, arguments)]
+        if not any(str(argument).startswith("--abstractive") for argument in arguments):
+            self._command.append("--no-abstractive")
         self._log = state.with_suffix(".log")
         self.start()
 

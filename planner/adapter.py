@@ -19,8 +19,6 @@ MOST_WINDOWS = 12
 
 @dataclass(frozen=True)
 class Adapter:
-    """`lora` has `<layer>.down` and `<layer>.up`, whose product is added to that layer's weights."""
-
     base: str
     lora: Arrays
     cues: Cues

@@ -32,9 +32,7 @@ main.add_command(journal)
     "--listen", metavar="IP", default="127.0.0.1", show_default=True, help="Its address. Any other needs a password."
 )
 @command.model_option
-@command.meeting_model_option
-@command.granularity_option
-@command.abstractive_option
+@command.meeting_options("--meeting-model")
 @click.option(
     "--telemetry", multiple=True, metavar="NAME|PATH", help="Take race state from a simulator's feed. Repeatable."
 )
@@ -77,15 +75,11 @@ def train(
 
     from planner.model import load_model, save_model
     from planner.training import train
-    from streams.corpus import read_corpus
-    from streams.files import check_apart, check_writable
     from streams.progress import showing_progress
     from streams.tables import score_table
 
-    check_writable(out)
     with showing_progress():
-        recordings = read_corpus(*corpus, kind="commentary")
-        check_apart(out, (recording.path for recording in recordings))
+        recordings = command.read_training_corpus(corpus, "commentary", out)
         trained = train(
             recordings, method, base=load_model(base, fall_back=False) if base else None, encoder=encoder, seed=seed
         )

@@ -1,10 +1,8 @@
 """The encoder labeller: a fine-tuned transformer, quantised on ONNX Runtime, blended with the n-grams."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 from typing import Any, Self
 
 import numpy as np
@@ -29,9 +27,7 @@ class Runtime:
     def __init__(self, adapter: Adapter) -> None:
         import onnxruntime
 
-        lora = save(adapter.lora)
-        digest = blake2b(json.dumps([CONVERSION, adapter.base]).encode() + lora, digest_size=10).hexdigest()
-        folder = converted(f"encoder-{digest}", adapter.base, "planner.export", given=lora)
+        folder = converted("planner.export", CONVERSION, adapter.base, save(adapter.lora))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3

@@ -14,6 +14,7 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load
 
+from streams.text.lora import merged
 from streams.text.pretrained import load_encoder
 from streams.weights import Arrays
 
@@ -27,16 +28,8 @@ class _Pooled(torch.nn.Module):
         return self.encoder(inputs_embeds=embedded).last_hidden_state.mean(dim=1)
 
 
-def merged(base: str, lora: Arrays) -> Any:
-    encoder = load_encoder(base, attn_implementation="eager").eval()
-    for layer in {name.rpartition(".")[0] for name in lora}:
-        up, down = (torch.tensor(lora[f"{layer}.{half}"], dtype=torch.float32) for half in ("up", "down"))
-        encoder.get_submodule(layer).weight.data += up @ down
-    return encoder
-
-
 def export(base: Path, lora: Arrays, folder: Path) -> None:
-    encoder = merged(str(base), lora)
+    encoder = merged(load_encoder(str(base), attn_implementation="eager"), lora)
     embeddings = encoder.get_input_embeddings().weight.detach()
     folder.mkdir()
     np.save(folder / "embeddings.npy", embeddings.numpy().astype(np.float16))

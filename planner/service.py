@@ -11,6 +11,7 @@ from streams.address import LOOPBACK
 from streams.broker import embedded_broker
 from streams.command import BROKER_VARIABLE
 from streams.logs import child_environment
+from streams.meeting_options import MeetingOptions
 from streams.process import stay_up, supervise
 from streams.worker import Settings, serving
 
@@ -22,8 +23,7 @@ async def running(
     *,
     embedded_port: int | None = None,
     listen: str = LOOPBACK,
-    meeting_model: str | None = None,
-    granularity: float = 1.0,
+    meetings: MeetingOptions | None = None,
     telemetry: Sequence[str] = (),
 ) -> AsyncIterator[Settings]:
     """Serves both kinds of session for the length of the block, and yields the settings in force.
@@ -38,10 +38,9 @@ async def running(
             "prefix": settings.prefix,
             "idle-after": settings.idle_after,
             "partition": settings.partition and "/".join(map(str, settings.partition)),
-            "model": meeting_model,
-            "granularity": granularity,
         }
         arguments = [f"--{name}={value}" for name, value in options.items() if value]
+        arguments += meetings.arguments() if meetings else []
         # The address may hold a password, which anyone could read on a command line.
         environment = {BROKER_VARIABLE: settings.broker.with_login(), **child_environment()}
         summarizer = await stack.enter_async_context(

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ import click
 
 from replay.experiments.cli import experiment
 from streams import command
+from streams.meeting_options import MeetingOptions
 
 
 class _PlayByDefault(click.Group):
@@ -76,8 +78,7 @@ main.add_command(experiment)
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write every result to this JSON Lines file."
 )
 @command.model_option
-@command.meeting_model_option
-@command.abstractive_option
+@command.meeting_options("--meeting-model")
 @command.prefix_option
 @click.option("--quiet", "-q", is_flag=True, help="Print only the totals and scores.")
 def play(
@@ -97,8 +98,10 @@ def play(
     from replay.run import run
     from streams.corpus import read_corpus
 
-    if options["broker"] is not None and (options["model"] or options["meeting_model"]):
-        raise click.UsageError("With --broker, the running service decides the model: give it to `planner serve`.")
+    if options["broker"] is not None and (
+        options["model"] or replace(options["meetings"], no_abstractive=False) != MeetingOptions()
+    ):
+        raise click.UsageError("With --broker, the running service decides the models: give them to `planner serve`.")
     if Path("-") in files:
         if len(files) > 1 or columns or session == "":
             raise click.UsageError("- stands alone, with no other FILE, no --column and no empty --session.")
@@ -143,9 +146,9 @@ def record(file: Path, broker: str, sessions: tuple[str, ...], everything: bool,
 @main.command()
 @_speed_option("A multiple of the recorded speed.  [default: 3, or max with no terminal]")
 @command.model_option
-@command.abstractive_option
-def demo(speed: float | None, model: str | None) -> None:
+@command.meeting_options("--meeting-model")
+def demo(speed: float | None, model: str | None, meetings: MeetingOptions) -> None:
     """Play a Japanese race and meeting side by side, with the dashboard."""
     from replay.demo import demo
 
-    command.run_job(demo(speed, model))
+    command.run_job(demo(speed, model, meetings))

@@ -16,6 +16,7 @@ from streams.corpus.plain import read_line
 from streams.corpus.reader import Extras, guess_kind, parse_row
 from streams.corpus.turns import uncoloured
 from streams.errors import CorpusError
+from streams.meeting_options import MeetingOptions
 from streams.messages import Correction, End, Input, Kind, Utterance
 from streams.tasks import task_group
 from streams.text.display import printable
@@ -113,7 +114,7 @@ async def run_live(
     session: str | None = None,
     out: Path | None = None,
     model: str | None = None,
-    meeting_model: str | None = None,
+    meetings: MeetingOptions | None = None,
     quiet: bool = False,
 ) -> None:
     """Sends lines until they end or it is cancelled, then ends their sessions.
@@ -122,7 +123,7 @@ async def run_live(
     """
     output = Output([], out, quiet)
     number = bad = spoken = 0
-    async with connected(broker, prefix, model, meeting_model) as client, output.showing(), task_group() as group:
+    async with connected(broker, prefix, model, meetings) as client, output.showing(), task_group() as group:
         sessions = _Sessions(client, group, output, kind, session)
         try:
             async for line in arriving_lines(descriptor):

@@ -60,7 +60,8 @@ class Printer:
                 heading = f"Segment {result.segment}: {result.topic or 'no topic'} ({span})"
                 return _line("", "", heading, "yellow")
             case Summary() if result.final:
-                return _line("", f"{result.method}: {result.text or '(nothing to note)'}", "", "")
+                method = result.method + " (unsupported, so polished)" * result.fallback
+                return _line("", f"{method}: {result.text or '(nothing to note)'}", "", "")
             case Error():
                 return _line("", "", f"Error: {result.text}", "red")
         return None

@@ -15,6 +15,7 @@ from replay.scorecard import scorecard
 from streams.address import Address
 from streams.client import Client, open_client
 from streams.corpus import Recording
+from streams.meeting_options import MeetingOptions
 from streams.messages import KINDS, Result
 from streams.progress import showing_progress
 from streams.text.display import printable
@@ -41,12 +42,12 @@ def distinctly_named(recordings: Sequence[Recording]) -> list[Recording]:
 
 @asynccontextmanager
 async def connected(
-    broker: str | None, prefix: str, model: str | None, meeting_model: str | None
+    broker: str | None, prefix: str, model: str | None, meetings: MeetingOptions | None
 ) -> AsyncIterator[Client]:
     """A client of the service at `broker` or, with none, of a private one."""
     async with AsyncExitStack() as stack:
         if broker is None:
-            address = await stack.enter_async_context(private_service(model, meeting_model, prefix))
+            address = await stack.enter_async_context(private_service(model, meetings, prefix))
         else:
             address = Address.parse(broker)
         yield await stack.enter_async_context(open_client(address, prefix=prefix))
@@ -60,7 +61,7 @@ async def run(
     speed: float,
     out: Path | None = None,
     model: str | None = None,
-    meeting_model: str | None = None,
+    meetings: MeetingOptions | None = None,
     quiet: bool = False,
 ) -> None:
     recordings = distinctly_named(recordings)
@@ -71,7 +72,7 @@ async def run(
         results[recording.name].append(result)
         output.add(result)
 
-    async with connected(broker, prefix, model, meeting_model) as client:
+    async with connected(broker, prefix, model, meetings) as client:
         for kind in KINDS:
             if guessed := [recording.name for recording in recordings if recording.guessed and recording.kind == kind]:
                 announce(guessed, kind)

@@ -3,16 +3,22 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from streams.errors import Failure
+from streams.meeting_options import MeetingOptions
 from streams.text.display import printable
+
+if TYPE_CHECKING:
+    from streams.corpus import Recording
+    from streams.messages import Kind
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,6 +29,12 @@ SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 def broker_option(help: str, default: str | None = None) -> Callable[[F], F]:
     return click.option("--broker", metavar="URL", default=default, envvar=BROKER_VARIABLE, show_envvar=True, help=help)
+
+
+def _url(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and (not value.startswith(("http://", "https://")) or "@" in value):
+        raise click.BadParameter("give an http:// or https:// URL with no login. A key goes in PLANNER_API_KEY.")
+    return value
 
 
 def _default_state() -> Path:
@@ -46,7 +58,6 @@ state_option = click.option(
 model_option = click.option(
     "--model", metavar="NAME|PATH", help="racing (the default), racing-fast, or a file from `planner train`."
 )
-meeting_model_option = click.option("--meeting-model", metavar="NAME|PATH", help=_MEETING_MODELS)
 summarizer_model_option = click.option("--model", metavar="NAME|PATH", help=_MEETING_MODELS)
 granularity_option = click.option(
     "--granularity",
@@ -55,8 +66,16 @@ granularity_option = click.option(
     show_default=True,
     help="How finely untagged meetings are split: 2 gives more topics, 0.5 fewer.",
 )
-abstractive_option = click.option(
-    "--no-abstractive", is_flag=True, expose_value=False, help="Publish no abstractive summaries (none are made yet)."
+abstractive_model_option = click.option(
+    "--abstractive-model",
+    metavar="NAME|PATH",
+    help="A sequence-to-sequence checkpoint, a file from `summarizer finetune`, or a model of the server.",
+)
+abstractive_url_option = click.option(
+    "--abstractive-url",
+    metavar="URL",
+    callback=_url,
+    help="Send speech to this OpenAI-compatible server to be summarised.",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, show_default=True, help="Makes the run repeatable."
@@ -102,6 +121,38 @@ def worker_options(function: Callable[..., None]) -> Callable[..., None]:
         function(Settings(broker, state, prefix, idle_after, partition and Partition(*partition)), **options)
 
     return run
+
+
+def meeting_options(model_flag: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the summarizer's options, gathered into its `meetings` argument."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @click.option(model_flag, "meeting_model", metavar="NAME|PATH", help=_MEETING_MODELS)
+        @granularity_option
+        @click.option(
+            "--no-abstractive", is_flag=True, help="Make no abstractive summaries, and download no generator."
+        )
+        @abstractive_model_option
+        @abstractive_url_option
+        @wraps(function)
+        def run(*arguments: Any, meeting_model: str | None, **options: Any) -> None:
+            own = {field.name: options.pop(field.name) for field in fields(MeetingOptions) if field.name != "model"}
+            function(*arguments, meetings=MeetingOptions(meeting_model, **own), **options)
+
+        return run
+
+    return decorate
+
+
+def read_training_corpus(paths: Sequence[Path], kind: "Kind", out: Path) -> "list[Recording]":
+    """Fails now, not after the training, if its model could not be saved to `out`."""
+    from streams.corpus import read_corpus
+    from streams.files import check_apart, check_writable
+
+    check_writable(out)
+    recordings = read_corpus(*paths, kind=kind)
+    check_apart(out, (recording.path for recording in recordings))
+    return recordings
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 from streams.codec import to_fields
 from streams.corpus import Line, Recording
 from streams.corpus.jsonl import format_row
-from streams.messages import Correction, Entry, Error, Kind, Label, Rejected
+from streams.messages import Correction, Entry, Error, Generated, Kind, Label, Rejected
 
 
 def _was_used(entry: Entry) -> bool:
@@ -19,7 +19,7 @@ def corpus_line(session: str, kind: Kind, entry: Entry) -> str:
     The model's labels stand as `model_labels`, which training ignores. Only a person's correction gives `labels`.
     """
     message = entry.input
-    if isinstance(message, Rejected) or not _was_used(entry):
+    if isinstance(message, Rejected | Generated) or not _was_used(entry):
         return ""
     if isinstance(message, Correction):
         return format_row({"session": session, "kind": kind} | to_fields(message.model_copy(update={"seq": None})))
@@ -31,5 +31,5 @@ def corpus_line(session: str, kind: Kind, entry: Entry) -> str:
 def as_recording(session: str, kind: Kind, entries: Iterable[Entry]) -> Recording:
     """What a session heard, to run again."""
     messages = (entry.input for entry in entries if _was_used(entry))
-    lines = tuple(Line(message) for message in messages if not isinstance(message, Rejected | Correction))
+    lines = tuple(Line(message) for message in messages if not isinstance(message, Rejected | Correction | Generated))
     return Recording(session, kind, Path(session), lines)

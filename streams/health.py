@@ -4,6 +4,7 @@ import time
 
 from streams.codec import encode, to_fields
 from streams.intake import Intake
+from streams.jobs import Runner
 from streams.messages import Health
 from streams.mqtt import Link
 from streams.topics import Topics
@@ -14,9 +15,10 @@ INTERVAL = 2.0
 class Monitor:
     """Publishes the figures of each interval, if they differ from the last."""
 
-    def __init__(self, topics: Topics, offline: Health) -> None:
+    def __init__(self, topics: Topics, offline: Health, runner: Runner | None) -> None:
         self.will = topics.status(offline.kind, offline.worker), encode(to_fields(offline), "json")
         self._last = offline
+        self._runner = runner
         self._connections = self._handled = self._backlog = 0
         self._latency = 0.0
         self._since = time.monotonic()
@@ -38,6 +40,8 @@ class Monitor:
                 "latency_ms": round(1000 * self._latency, 1),
                 "backlog": self._backlog,
                 "errors": intake.errors,
+                "jobs": intake.owed_jobs,
+                "notices": tuple(self._runner.notices) if self._runner else (),
             }
             health = self._last.model_copy(update=figures)
             if is_new or health != self._last:

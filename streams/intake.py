@@ -3,11 +3,12 @@
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 from streams.codec import Encoding, bundle, encode, read_inputs, to_fields
 from streams.journal import Head, Journal
-from streams.messages import MAX_NAME, Ack, Error, ErrorCode, Idle, Input, Rejected, Request, Utterance
+from streams.messages import MAX_NAME, Ack, Error, ErrorCode, Generated, Idle, Input, Job, Rejected, Request, Utterance
 from streams.requests import Scribe, answer
 from streams.session import Session
 from streams.stored_session import StoredSession
@@ -64,6 +65,7 @@ class Intake:
         self._early: dict[str, dict[int, Input]] = {}
         # Timers start afresh, since time spent down says nothing about whether a meeting went quiet.
         self._last_heard = OrderedDict.fromkeys(journal.open_sessions(), now)
+        self._owing = {name: journal.head(name).jobs for name in journal.owing_sessions()}
         self._replies: list[Reply] = []
         self._receipts: list[Any] = []
         self._unacknowledged: dict[str, Head] = {}
@@ -71,6 +73,21 @@ class Intake:
     @property
     def open_sessions(self) -> int:
         return len(self._last_heard)
+
+    @property
+    def owed_jobs(self) -> int:
+        return sum(self._owing.values())
+
+    def jobs(self, most: int) -> list[tuple[str, Job]]:
+        """Some of the jobs that are owed, by session. They stay owed until each is given to `finish`."""
+        owed = ((name, job) for name in list(self._owing) for job in self._session(name).jobs())
+        return list(islice(owed, most))
+
+    def finish(self, name: str, outcome: Generated, arrived: float) -> None:
+        session = self._session(name)
+        self._answer(session.head, session.step(outcome, arrived), is_array=False)
+        if name not in self._last_heard and name not in self._owing:
+            self._unload(name)
 
     def receive(self, topic: Topic, payload: bytes, now: float, arrived: float, receipt: Any = None) -> None:
         """Queues a payload for `work`, or refuses it at once. `commit` hands back its receipt when it is dealt with."""
@@ -184,7 +201,7 @@ class Intake:
     def _unload(self, name: str) -> None:
         self._sessions.pop(name).save()
         self._early.pop(name, None)
-        del self._last_heard[name]
+        self._last_heard.pop(name, None)
 
     def _due(self, head: Head, message: Input) -> Iterator[Input]:
         """What a message lets the session run: itself, nothing, or itself and those that waited for it."""
@@ -211,6 +228,9 @@ class Intake:
 
     def _answer(self, head: Head, results: list[dict[str, Any]], is_array: bool) -> None:
         """A lone message is answered result by result; an array gets an array for each type of result."""
+        self._owing.pop(head.name, None)  # To the back of the queue, so that sessions take turns.
+        if head.jobs:
+            self._owing[head.name] = head.jobs
         self.errors += sum(result["type"] == "error" for result in results)
         if not is_array:
             self._replies += (Reply(head.level, result["type"], encode(result, head.encoding)) for result in results)

@@ -24,9 +24,11 @@ CREATE TABLE journal (identity TEXT NOT NULL);
 INSERT INTO journal VALUES ('{{identity}}');
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, level TEXT NOT NULL, encoding TEXT NOT NULL,
-    status TEXT NOT NULL, cursor INTEGER NOT NULL, seq INTEGER NOT NULL, n INTEGER NOT NULL, arrived REAL NOT NULL
+    status TEXT NOT NULL, cursor INTEGER NOT NULL, seq INTEGER NOT NULL, n INTEGER NOT NULL, arrived REAL NOT NULL,
+    jobs INTEGER NOT NULL
 );
 CREATE INDEX open_sessions ON sessions (name) WHERE status = 'open';
+CREATE INDEX owing_sessions ON sessions (name) WHERE jobs > 0;
 CREATE TABLE entries (
     session INTEGER NOT NULL, cursor INTEGER NOT NULL, seq INTEGER NOT NULL, n INTEGER NOT NULL,
     arrived REAL NOT NULL, input BLOB NOT NULL, results BLOB NOT NULL, PRIMARY KEY (session, cursor)
@@ -52,6 +54,7 @@ class Head:
     seq: int = 0
     n: int = 0
     arrived: float = 0.0
+    jobs: int = 0
 
 
 class Journal:
@@ -72,6 +75,9 @@ class Journal:
     def open_sessions(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT name FROM sessions WHERE status = 'open'")]
 
+    def owing_sessions(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT name FROM sessions WHERE jobs > 0")]
+
     def listings(self, limit: int = -1) -> list[Listing]:
         self._store_heads()
         rows = self._db.execute(
@@ -82,7 +88,7 @@ class Journal:
     def append(self, head: Head, arrived: float, input: dict[str, Any], results: list[dict[str, Any]]) -> None:
         """Stores an input and its results as the session's next entry, and moves its head on."""
         if head.id is None:
-            head.id = self._db.execute("INSERT INTO sessions VALUES (?,?,?,?,?,?,?,?,?)", astuple(head)).lastrowid
+            head.id = self._db.execute("INSERT INTO sessions VALUES (?,?,?,?,?,?,?,?,?,?)", astuple(head)).lastrowid
         head.cursor += 1
         head.seq = input.get("seq", head.seq)
         head.n += len(results)
@@ -167,7 +173,7 @@ class Journal:
             return
         self._db.executemany(
             "UPDATE sessions SET level = :level, encoding = :encoding, status = :status, cursor = :cursor, "
-            "seq = :seq, n = :n, arrived = :arrived WHERE id = :id",
+            "seq = :seq, n = :n, arrived = :arrived, jobs = :jobs WHERE id = :id",
             map(vars, self._changed.values()),
         )
 

@@ -97,6 +97,32 @@ class Rejected(Sent):
     text: str
 
 
+class Passage(BaseModel, frozen=True, defer_build=True):
+    """Some text, and the ids of the utterances that it comes from."""
+
+    text: str
+    sources: tuple[int, ...]
+
+
+class Job(BaseModel, frozen=True, defer_build=True):
+    """An abstractive summary that is owed. A revision's job replaces its segment's last, under a new `serial`."""
+
+    segment: int
+    serial: int
+    briefs: tuple[tuple[Passage, ...], ...]
+    polished: Passage
+
+
+class Generated(Sent):
+    """Stands in the journal for a finished `Job`. It has no `summary` if no generator could be had."""
+
+    type: Literal["generated"] = "generated"
+    segment: int
+    serial: int
+    summary: Passage | None = None
+    fallback: bool = False
+
+
 class Sync(Sent):
     """Asks for a session's `History` after a `cursor` or a result number; with neither, for the `Sessions`."""
 
@@ -167,6 +193,8 @@ class Summary(Numbered):
     text: str
     sources: tuple[int, ...]
     final: bool
+    fallback: bool = False
+    """True where nothing generated was supported by the speech, and the polished text stands in its place."""
 
 
 class Error(Numbered):
@@ -183,7 +211,7 @@ class Done(Numbered):
     type: Literal["done"] = "done"
 
 
-Input = Utterance | State | End | Idle | Correction | Rejected
+Input = Utterance | State | End | Idle | Correction | Rejected | Generated
 Request = Sync | MinutesRequest
 Result = Label | Plan | Segment | Summary | Error | Done
 
@@ -266,6 +294,12 @@ class Health(Message):
 
     errors: int = 0
     """Since the worker started."""
+
+    jobs: int = 0
+    """Abstractive summaries that are owed."""
+
+    notices: tuple[str, ...] = ()
+    """What it is going without, such as a model that could not be had."""
 
 
 Output = Result | Ack | History | Sessions | Minutes | Health

@@ -4,11 +4,25 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from hashlib import blake2b
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from pydantic import TypeAdapter
 
-from streams.messages import MAX_INTEGER, Correction, Done, End, Error, Idle, Input, Rejected, Result, State, Utterance
+from streams.messages import (
+    MAX_INTEGER,
+    Correction,
+    Done,
+    End,
+    Error,
+    Generated,
+    Idle,
+    Input,
+    Job,
+    Rejected,
+    Result,
+    State,
+    Utterance,
+)
 
 REVISABLE = 1_000
 """How many of a session's latest utterances can still be revised. It bounds a session's memory."""
@@ -35,9 +49,19 @@ class Logic(Protocol):
         """The session has ended or fallen silent. It may go on later."""
 
 
+@runtime_checkable
+class Employer(Protocol):
+    """A `Logic` that leaves slow work to be done outside it."""
+
+    def jobs(self) -> Sequence[Job]: ...
+
+    def finish(self, outcome: Generated) -> Sequence[Result]: ...
+
+
 @dataclass
 class _Numbering:
     n: int = 0
+    unanswered_ends: int = 0
     highest: int | None = None
     forgotten: int | None = None
     texts: dict[int, bytes] = field(default_factory=dict)
@@ -52,6 +76,7 @@ class Session:
     def __init__(self, name: str, logic: Logic) -> None:
         self.name = name
         self.logic = logic
+        self._employer = logic if isinstance(logic, Employer) else None
         self._numbering = _Numbering()
 
     @property
@@ -62,6 +87,10 @@ class Session:
     @n.setter
     def n(self, value: int) -> None:
         self._numbering.n = value
+
+    def jobs(self) -> Sequence[Job]:
+        """The work that is owed. Each one's outcome comes back through `handle`, and `Done` waits for them all."""
+        return self._employer.jobs() if self._employer else ()
 
     def handle(self, message: Input) -> list[Result]:
         """The results of one message. The same messages always give the same results."""
@@ -94,10 +123,18 @@ class Session:
             case Idle():
                 return self.logic.pause()
             case End():
-                return [*self.logic.pause(), Done()]
+                self._numbering.unanswered_ends += 1
+                return [*self.logic.pause(), *self._done()]
+            case Generated() if self._employer:
+                return [*self._employer.finish(message), *self._done()]
             case Rejected():
                 return [Error(code=message.code, text=message.text)]
         raise TypeError(f"A session takes Utterance, State, Correction, End or Idle, not {type(message).__name__}.")
+
+    def _done(self) -> list[Done]:
+        count = 0 if self.jobs() else self._numbering.unanswered_ends
+        self._numbering.unanswered_ends -= count
+        return [Done()] * count
 
     def _correct(self, correction: Correction) -> Sequence[Result]:
         known = self._numbering

@@ -1,17 +1,20 @@
 """A session whose every step is journalled, so that it can be rebuilt."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from streams.codec import to_fields
 from streams.journal import Journal
-from streams.messages import Input, Rejected, Result, Segment, Status
+from streams.messages import Input, Job, Rejected, Result, Segment, Status
 from streams.session import Session
 
 SNAPSHOT_EVERY = 500
 
 _STATUS_AFTER: dict[str, Status] = {"end": "ended", "idle": "idle"}
+
+_BOOKKEEPING = ("correction", "generated")
+"""These reopen no session."""
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +53,9 @@ class StoredSession:
                 self._owed += results
         self._session.n = self.head.n + len(self._owed)
 
+    def jobs(self) -> Sequence[Job]:
+        return self._session.jobs()
+
     def step(self, message: Input, arrived: float) -> list[dict[str, Any]]:
         """Runs and journals a message, and returns the fields of its results."""
         message = self._session.identify(message)
@@ -64,10 +70,13 @@ class StoredSession:
         owed, self._owed = self._owed, []
         results[:0] = (result.model_copy(update={"n": n}) for n, result in enumerate(owed, self.head.n + 1))
         fields = [to_fields(result) for result in results]
-        if message.type != "correction" or not self.head.cursor:  # Putting old labels right reopens nothing.
+        if message.type not in _BOOKKEEPING or not self.head.cursor:
             self.head.status = _STATUS_AFTER.get(message.type, "open")
+        had_jobs, self.head.jobs = self.head.jobs, len(self.jobs())
         self._journal.append(self.head, arrived, to_fields(message), fields)
-        if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY or _has_segment(results):
+        # Jobs live in the snapshot, so that they and their `done` outlast a restart under any settings.
+        about_jobs = had_jobs != self.head.jobs or (had_jobs and message.type == "end")
+        if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY or _has_segment(results) or about_jobs:
             self.save()
         return fields
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from streams.address import Address
 from streams.health import Monitor
 from streams.intake import Intake
+from streams.jobs import Runner, run_jobs
 from streams.journal import journal_path, open_journal
 from streams.messages import Health, Kind
 from streams.mqtt import Link, connect
@@ -45,6 +46,7 @@ class _Worker:
         self._intake = intake
         self._monitor = monitor
         self._stopping = False
+        self.turned = asyncio.Event()
 
     async def run(self) -> None:
         while not self._stopping:
@@ -86,6 +88,8 @@ class _Worker:
         for reply in replies:
             self._link.publish(self._topics.join(self._kind, reply.level, reply.type), reply.payload)
         self._link.acknowledge(deliveries)
+        if self._intake.owed_jobs:
+            self.turned.set()
         if deliveries:
             self._monitor.note_latency(time.monotonic() - min(delivery.received for delivery in deliveries))
 
@@ -98,6 +102,7 @@ async def serving(
     *,
     labels: Sequence[str] = (),
     scribe: Scribe | None = None,
+    runner: Runner | None = None,
 ) -> AsyncIterator[None]:
     """Serves one kind of session for the length of the block. Its status tells consumers the model's `labels`.
 
@@ -105,7 +110,7 @@ async def serving(
     """
     topics, partition = Topics(settings.prefix), settings.partition
     inbox, name = (partition.inbox, str(partition.number)) if partition else (INBOX, "1")
-    monitor = Monitor(topics, Health(kind=kind, worker=name, online=False, inbox=inbox, labels=tuple(labels)))
+    monitor = Monitor(topics, Health(kind=kind, worker=name, online=False, inbox=inbox, labels=tuple(labels)), runner)
     subscription = topics.join(kind, "+", inbox)
     with open_journal(journal_path(settings.state, kind)) as journal:
         identity = "cp" + blake2b(f"{journal.identity}/{subscription}".encode(), digest_size=10).hexdigest()
@@ -113,8 +118,10 @@ async def serving(
         async with connect(settings.broker, [subscription], identity, monitor.will) as link, task_group() as group:
             worker = _Worker(kind, topics, link, intake, monitor)
             task = group.create_task(worker.run(), name=f"{kind} worker")
+            jobs = group.create_task(run_jobs(intake, runner, worker.turned, link.wake), name=f"{kind} jobs")
             try:
                 yield
             finally:
+                jobs.cancel()
                 worker.stop()
                 await asyncio.wait([task])

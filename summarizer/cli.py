@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from streams import command
+from streams.meeting_options import MeetingOptions
 
 if TYPE_CHECKING:
     from streams.worker import Settings
@@ -20,15 +21,13 @@ def main(context: click.Context) -> None:
 
 @main.command()
 @command.client_broker_option
-@command.summarizer_model_option
-@command.granularity_option
-@command.abstractive_option
+@command.meeting_options("--model")
 @command.worker_options
-def serve(settings: "Settings", broker: str, model: str | None, granularity: float) -> None:
+def serve(settings: "Settings", broker: str, meetings: MeetingOptions) -> None:
     """Serve meetings alone. `planner serve` starts this for you."""
     from summarizer.service import serve
 
-    command.run_service(serve(settings, model, granularity))
+    command.run_service(serve(settings, meetings))
 
 
 @main.command()
@@ -83,15 +82,29 @@ def minutes(
 @command.seed_option
 def train(corpus: tuple[Path, ...], out: Path, method: str, seed: int) -> None:
     """Learn what matters from lines with `important`, and where topics start from lines with `topic`."""
-    from streams.corpus import read_corpus
-    from streams.files import check_apart, check_writable
     from streams.progress import showing_progress
     from summarizer.model import save_model
     from summarizer.training import train
 
-    check_writable(out)
     with showing_progress():
-        recordings = read_corpus(*corpus, kind="meeting")
-        check_apart(out, (recording.path for recording in recordings))
+        recordings = command.read_training_corpus(corpus, "meeting", out)
         save_model(train(recordings, method, seed), out)
+    click.echo(f"Saved {out}.")
+
+
+@main.command()
+@command.corpus_argument
+@command.model_out_option
+@click.option(
+    "--base", metavar="NAME|DIR", help="[default: google/flan-t5-small, or for Japanese facebook/mbart-large-50]"
+)
+@click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), default=2.0, show_default=True)
+@command.seed_option
+def finetune(corpus: tuple[Path, ...], out: Path, base: str | None, epochs: float, seed: int) -> None:
+    """Train an adapter for --abstractive-model, on meetings that have .summaries.json files."""
+    from streams.progress import showing_progress
+    from summarizer.training.finetune import finetune
+
+    with showing_progress():
+        finetune(command.read_training_corpus(corpus, "meeting", out), base, epochs, seed).save(out)
     click.echo(f"Saved {out}.")

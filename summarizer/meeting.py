@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from streams.corpus import Recording
-from streams.messages import Correction, Error, Result, Segment, State, Utterance
+from streams.messages import Correction, Error, Generated, Job, Result, Segment, State, Summary, Utterance
 from streams.session import REVISABLE, Session
+from summarizer.abstractive.briefs import job_for
 from summarizer.digest import Digest, Judge
 from summarizer.reading import read
 from summarizer.remark import Remark
@@ -43,13 +44,18 @@ class Memory:
 
     words: WordCounts = field(default_factory=WordCounts)
     undecided: Undecided = field(default_factory=Undecided)
+    jobs: dict[int, Job] = field(default_factory=dict)
+    """The abstractive summaries that are owed, by segment."""
+
+    serial: int = 0
 
 
 class Meeting:
     version = 1
 
-    def __init__(self, model: Model, granularity: float = 1.0) -> None:
+    def __init__(self, model: Model, granularity: float = 1.0, abstractive: bool = False) -> None:
         self.memory = Memory()
+        self._abstractive = abstractive
         self._judge = model.judge
         self._segmenter = Segmenter(model.boundaries, granularity)
 
@@ -79,6 +85,26 @@ class Meeting:
 
     def correct(self, correction: Correction) -> Sequence[Result]:
         return [Error(code="bad_message", text="A meeting has no labels to correct.")]
+
+    def jobs(self) -> Sequence[Job]:
+        return list(self.memory.jobs.values())
+
+    def finish(self, outcome: Generated) -> Sequence[Result]:
+        job = self.memory.jobs.get(outcome.segment)
+        if job is None or job.serial != outcome.serial:  # A revision has overtaken it.
+            return []
+        del self.memory.jobs[outcome.segment]
+        if outcome.summary is None:
+            return []
+        return [
+            Summary(
+                segment=job.segment,
+                method="abstractive",
+                **vars(outcome.summary),
+                final=True,
+                fallback=outcome.fallback,
+            )
+        ]
 
     def observe(self, state: State) -> Sequence[Result]:
         return []
@@ -154,7 +180,12 @@ class Meeting:
         digest = self.digest(stretch)
         if digest.is_small_talk:
             return []
-        return [digest.extractive(), digest.polished(final=True)] if stretch.closed else [digest.polished(final=False)]
+        if not stretch.closed:
+            return [digest.polished(final=False)]
+        if self._abstractive:
+            self.memory.serial += 1
+            self.memory.jobs[stretch.number] = job_for(digest, self.memory.serial)
+        return [digest.extractive(), digest.polished(final=True)]
 
     def digest(self, stretch: Stretch) -> Digest:
         return Digest(stretch.number, stretch.topic, stretch.title, tuple(stretch.remarks), self._judge)

@@ -57,6 +57,11 @@ def _load_part(description: dict[str, Any], arrays: Arrays) -> Any:
     return cls(Forest(**arrays), Wording(wording["languages"], frozenset(wording["general"]), wording["weights"]))
 
 
-def open_session(name: str = "", model: Model | str | Path | None = None, *, granularity: float = 1.0) -> Session:
-    """A meeting with no broker: `handle` each message and get the results that the service would publish."""
-    return Session(name, Meeting(model if isinstance(model, Model) else load_model(model), granularity))
+def open_session(
+    name: str = "", model: Model | str | Path | None = None, *, granularity: float = 1.0, abstractive: bool = False
+) -> Session:
+    """A meeting with no broker: `handle` each message and get the results that the service would publish.
+
+    With `abstractive`, each segment leaves one of the session's `jobs`: `handle` what a `Writer` makes of it.
+    """
+    return Session(name, Meeting(model if isinstance(model, Model) else load_model(model), granularity, abstractive))

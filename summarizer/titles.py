@@ -12,7 +12,7 @@ PHRASES = 3
 _LONGEST = 3
 
 
-def _is_counting(token: Token) -> bool:
+def is_counting(token: Token) -> bool:
     return token.surface.isnumeric() or token.lemma in _NUMBERS
 
 
@@ -33,9 +33,9 @@ def _is_name(token: Token, reading: Reading) -> bool:
 
 
 def _phrases(reading: Reading) -> Iterator[tuple[Token, ...]]:
-    for is_name, run in groupby(reading.tokens, key=lambda t: _is_name(t, reading) or _is_counting(t)):
+    for is_name, run in groupby(reading.tokens, key=lambda t: _is_name(t, reading) or is_counting(t)):
         tokens = tuple(run)
-        if is_name and not any(map(_is_counting, tokens)):
+        if is_name and not any(map(is_counting, tokens)):
             yield tokens[-_LONGEST:]
 
 

@@ -33,7 +33,7 @@ def status_line(board: Board, width: int) -> Text:
         "sessions": f"{sum(health.sessions for health in workers)}",
         "rate": f"{sum(health.rate for health in workers):,.0f}/s",
         "latency": f"{max((health.latency_ms for health in workers), default=0):,.0f} ms",
-        "backlog": f"{sum(health.backlog for health in board.browser.workers('meeting')):,}",
+        "backlog": f"{sum(health.backlog + health.jobs for health in board.browser.workers('meeting')):,}",
     }
     parts = [Text.assemble((f"{name} ", FAINT), figure) for name, figure in figures.items() if workers]
     parts.append(Text.styled(f"errors {errors:,}", f"bold {BAD}" if errors else FAINT))
@@ -48,9 +48,16 @@ def health_lines(board: Board, width: int) -> list[Text]:
     heading = "Worker".ljust(12) + _COLUMNS.format("", "sessions", "rate/s", "latency", "backlog", "errors")
     lines = [_connection(board).append(place), Text(), Text.styled(heading, "bold")]
     for _, health in sorted(browser.health.items()):
-        figures = health.sessions, f"{health.rate:,.1f}", f"{health.latency_ms:,.0f} ms", health.backlog, health.errors
+        figures = (
+            health.sessions,
+            f"{health.rate:,.1f}",
+            f"{health.latency_ms:,.0f} ms",
+            health.backlog + health.jobs,
+            health.errors,
+        )
         row = _COLUMNS.format("online", *figures) if health.online else "offline"
         lines.append(Text.assemble(health.kind.ljust(12), (row, "" if health.online else BAD)))
+    lines += [Text.styled(clipped(notice), WARNING) for health in board.browser.workers() for notice in health.notices]
     lines += [Text.styled("The meeting worker's backlog is what waits to be summarised.", FAINT), Text()]
     if board.unconfirmed:
         lines += [Text.styled(f"Corrections not yet stored: {len(board.unconfirmed)}", WARNING), Text()]

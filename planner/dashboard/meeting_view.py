@@ -148,7 +148,10 @@ class MeetingView(View[MeetingRecord]):
         columns = []
         for summary in topic.summaries.values():
             picked = _identity(summary) == self._picked
-            heading = Text.styled("▶ " * picked + summary.method, f"bold reverse {GOOD}" if picked else FAINT)
+            heading = Text.styled(
+                "▶ " * picked + summary.method + " (fallback)" * summary.fallback,
+                f"bold reverse {GOOD}" if picked else FAINT,
+            )
             text = wrap(Text(summary.text or "Nothing to note."), room)
             columns.append([heading, *at_most(text, self.topics.size.height - 2, room)])
         return [_topic_boundary(topic, width), *side_by_side(columns, room, _RULE)]

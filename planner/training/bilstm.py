@@ -10,10 +10,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from planner.bilstm import NEXT, TEXT, Bilstm, Case, Inputs, Network, current_case, next_case, words
 from planner.decision import Decision
-from planner.training.device import DEVICE
 from planner.training.examples import Outcome, Script, gather, held_out, truth_matrix
 from streams.corpus import Recording
 from streams.progress import track
+from streams.text.device import DEVICE
 
 RATE, BATCH, PATIENCE = 1e-3, 64, 20
 MOST_EPOCHS = 300

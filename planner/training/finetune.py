@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,11 +14,12 @@ from planner.adapter import Adapter, cue_row, windows
 from planner.features import Cues
 from planner.memory import Turn
 from planner.scheme import Vector, halves
-from planner.training.device import DEVICE, half_precision
 from planner.training.linear import prior_logits
 from planner.training.noise import spoil
 from streams.progress import track
-from streams.text.pretrained import load_encoder, load_tokenizer
+from streams.text.device import DEVICE, half_precision
+from streams.text.lora import lora_of, set_lora, warm_up_then_decay, with_lora
+from streams.text.pretrained import load_encoder, load_tokenizer, portable_name
 
 RANK, BATCH = 16, 16
 RATE, HEAD_RATE = 1.2e-3, 3e-3
@@ -27,21 +27,17 @@ CONTINUING = 0.3
 """The share of those rates at which a trained adapter goes on learning, so that it keeps what it knows."""
 NOISY_SHARE = 0.3
 FEWEST_STEPS = 60
-_LORA_HALVES = {"down": "lora_A.default.weight", "up": "lora_B.default.weight"}
 
 
 class Student(nn.Module):
     """An encoder that is being taught a label scheme. A label's logit is its own plus its target's and content's."""
 
     def __init__(self, base: str, labels: Sequence[str], cues: Cues, truth: NDArray[np.bool_]) -> None:
-        from peft import LoraConfig, inject_adapter_in_model
-
         super().__init__()
-        self.base, self.cues, self.pace = str(Path(base).resolve()) if Path(base).is_dir() else base, cues, 1.0
+        self.base, self.cues, self.pace = portable_name(base), cues, 1.0
         self.tokenizer = load_tokenizer(base)
         encoder = load_encoder(base, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
-        config = LoraConfig(r=RANK, lora_alpha=RANK, target_modules="all-linear")
-        self.encoder: Any = inject_adapter_in_model(config, encoder)
+        self.encoder: Any = with_lora(encoder, RANK)
         shared, width = halves(labels), encoder.config.hidden_size
         self.shared = torch.tensor(shared, dtype=torch.float32, device=DEVICE)
         self.cue_embeddings = nn.Parameter(torch.zeros(len(cues.names), width))
@@ -55,10 +51,8 @@ class Student(nn.Module):
         """A student that starts as the adapter, whose labels come first in `labels`."""
         student = cls(adapter.base, labels, adapter.cues.extended(cues), truth)
         student.pace = CONTINUING
+        set_lora(student.encoder, adapter.lora)
         weights = student.weights()
-        for name, array in adapter.lora.items():
-            layer, _, half = name.rpartition(".")
-            weights[f"encoder.{layer}.{_LORA_HALVES[half]}"] = torch.tensor(array)
         weights["cue_embeddings"][: len(adapter.cues.names)] = torch.tensor(adapter.cue_embeddings)
         weights["head"][:, : len(adapter.bias)] = torch.tensor(adapter.head)
         weights["bias"][: len(adapter.bias)] = torch.tensor(adapter.bias)
@@ -67,15 +61,9 @@ class Student(nn.Module):
 
     def adapter(self) -> Adapter:
         weights = {name: weight.numpy() for name, weight in self.weights().items()}
-        lora = {
-            name.removeprefix("encoder.").removesuffix(suffix) + half: array.astype(np.float16)
-            for name, array in weights.items()
-            for half, suffix in _LORA_HALVES.items()
-            if name.endswith(suffix)
-        }
         own, of_halves = np.split(weights["head"], [len(self.bias)], axis=1)
         head = own + of_halves @ self.shared.cpu().numpy()
-        return Adapter(self.base, lora, self.cues, weights["cue_embeddings"], head, weights["bias"])
+        return Adapter(self.base, lora_of(self.encoder), self.cues, weights["cue_embeddings"], head, weights["bias"])
 
     def _trainable(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
@@ -110,9 +98,7 @@ class Student(nn.Module):
             {"params": [self.head, self.bias, self.halves_bias], "lr": self.pace * HEAD_RATE},
         ]
         optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / (0.06 * steps), 1 - step / steps)
-        )
+        schedule = warm_up_then_decay(optimizer, steps)
         cue_rows = np.array([cue_row(self.cues, turn) for turn in turns])
         answers = torch.tensor(truth, dtype=torch.float32, device=DEVICE)
         batches = self._batches(turns, chance)

@@ -146,6 +146,13 @@ def findings(corpus: tuple[Path, ...], model: str | None) -> "Report":
 @command.corpus_argument
 @command.summarizer_model_option
 @click.option("--sample", type=click.IntRange(1), help="Only this many segments, drawn at random.")
+@click.option("--abstractive", is_flag=True, help="Add the abstractive summaries, and how well they are grounded.")
+@command.abstractive_model_option
+@command.abstractive_url_option
+@click.option("--paper", is_flag=True, help="Add the paper's two unguarded pipelines on the same generator.")
+@click.option(
+    "--entailment", type=click.IntRange(0), default=0, metavar="N", help="Have an English NLI model judge N sentences."
+)
 @click.option("--sheet", type=_FILE, help="Write a blind rating sheet (.xlsx) and its key.")
 @click.option("--rate", multiple=True, metavar="ROW", help="Put only this row's summaries on the sheet. Repeatable.")
 @command.seed_option
@@ -154,9 +161,13 @@ def summaries(corpus: tuple[Path, ...], sheet: Path | None, rate: tuple[str, ...
     from replay.experiments import ratings
     from replay.experiments.summaries import compare_summaries
     from streams.corpus import read_corpus
+    from summarizer.abstractive.writer import Writer
 
     if sheet:
         ratings.check_new_sheet(sheet)
+    generator = options.pop("abstractive_model"), options.pop("abstractive_url")
+    if options.pop("abstractive") or any(generator) or options["paper"] or options["entailment"]:
+        options["writer"] = Writer(*generator)
     comparison = compare_summaries(read_corpus(*corpus, kind="meeting"), **options)
     if sheet:
         ratings.write_sheet(comparison, list(dict.fromkeys(rate or comparison.texts)), sheet, options["seed"])

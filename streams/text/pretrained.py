@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -77,6 +78,21 @@ def load_encoder(name: str, **config: Any) -> Any:
     return encoder
 
 
+def load_generator(name: str) -> Any:
+    """A sequence-to-sequence model in PyTorch, in full precision."""
+    loader = quiet_transformers().AutoModelForSeq2SeqLM
+    try:
+        return loader.from_pretrained(fetch(name), use_safetensors=True, trust_remote_code=False, dtype="float32")
+    except (ValueError, OSError) as error:
+        cause = str(error).splitlines()[0].rstrip(".")
+        raise ModelError(f"{name} is not a sequence-to-sequence model in safetensors ({cause}).") from None
+
+
+def portable_name(name: str) -> str:
+    """A hub name as it is, and a folder by a path that holds from anywhere."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
 _passing: ContextVar[str | None] = ContextVar("passing cache", default=None)
 
 
@@ -97,11 +113,14 @@ def cache_folder() -> Path:
     )
 
 
-def converted(key: str, base: str, module: str, arguments: Sequence[str] = (), given: bytes = b"") -> Path:
-    """The cached folder for `key`. If there is none, `python -m module BASE FOLDER arguments…` makes it from `given`.
+def converted(module: str, version: int, base: str, lora: bytes, note: str = "") -> Path:
+    """The cached conversion of a base and its adapter. If there is none, `python -m module BASE FOLDER` makes it.
 
-    The conversion has a process of its own, so that PyTorch never enters the one that serves.
+    That has a process of its own, so that PyTorch never enters the one that serves, and the adapter as its input.
     """
+    base = portable_name(base)
+    changed = [file.stat().st_mtime_ns for file in sorted(Path(base).glob("*"))] if Path(base).is_dir() else []
+    key = f"{module}-{blake2b(repr((version, base, changed)).encode() + lora, digest_size=10).hexdigest()}"
     folder = cache_folder() / key
     if folder.is_dir():
         return folder
@@ -109,11 +128,11 @@ def converted(key: str, base: str, module: str, arguments: Sequence[str] = (), g
     with FileLock(folder.with_name(f"{key}.lock")):
         if not folder.is_dir():
             if not _passing.get():
-                print(f"Preparing {base} for its first use…", file=sys.stderr, flush=True)
+                print(f"Preparing {base} for its first use… {note}".rstrip(), file=sys.stderr, flush=True)
             draft = folder.with_name(f"{key}.draft")
             shutil.rmtree(draft, ignore_errors=True)
-            command = [sys.executable, "-P", "-m", module, str(fetch(base)), str(draft), *arguments]
-            done = subprocess.run(command, input=given, capture_output=True)
+            command = [sys.executable, "-P", "-m", module, str(fetch(base)), str(draft)]
+            done = subprocess.run(command, input=lora, capture_output=True)
             if done.returncode:
                 last_words = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
                 raise ModelError(f"Cannot convert {base}: {''.join(last_words) or f'status {done.returncode}'}")

@@ -39,10 +39,15 @@ _ASKING = re.compile(
 
 def tidy(fragments: Sequence[str], is_question: bool) -> str:
     """One speaker's consecutive fragments as written sentences."""
-    text = _SPELT.sub(lambda letters: letters[0].replace("_", ""), " ".join(fragments))
+    text = unspelt(" ".join(fragments))
     parts = split(text)
     written = (_sentence(part, is_question and part is parts[-1], index == 0) for index, part in enumerate(parts))
     return " ".join(filter(None, written))
+
+
+def unspelt(text: str) -> str:
+    """Transcribers' `T_V_` as TV."""
+    return _SPELT.sub(lambda letters: letters[0].replace("_", ""), text)
 
 
 def split(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from streams.broker import claim_port
 from tests.programs import BIN, RACING, SAMPLES, assert_one_sentence, run
 
 FILES = [RACING / "dev", SAMPLES / "meeting.jsonl"]
-FAST = ["--model", "racing-fast"]
+FAST = ["--model", "racing-fast", "--no-abstractive"]
 
 
 def by_session(rows):

@@ -100,7 +100,17 @@ def test_changed_model_after_a_crash_rewrites_nothing_and_drops_no_utterance(tmp
 
 
 async def test_full_disk_stops_intake_and_acknowledges_nothing_unstored(mosquitto, tmp_path, name):
-    command = [BIN / "summarizer", "serve", "--broker", mosquitto.url, "--state", tmp_path, "--prefix", name]
+    command = [
+        BIN / "summarizer",
+        "serve",
+        "--broker",
+        mosquitto.url,
+        "--state",
+        tmp_path,
+        "--prefix",
+        name,
+        "--no-abstractive",
+    ]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,

@@ -1,0 +1,1 @@
+"""Abstractive summaries: a generator writes, and only what the segment supports is published."""
