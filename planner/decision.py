@@ -1,7 +1,7 @@
 """From probabilities to a set of labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from planner.scheme import Vector
 
 RUNNERS_UP = 5
+ENOUGH = 500
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Decision:
             (self.labels[i], round(p, 4)) for i, p in zip(best.tolist(), probabilities[best].tolist(), strict=True)
         ]
         return tuple(label for label, _ in ranked[:count]), ranked
+
+    def continued(self, labels: Sequence[str], probabilities: Vector, truth: NDArray[np.bool_]) -> "Decision":
+        """For a model that has learnt further. A few examples would tune the threshold worse than it is."""
+        return self.tuned(labels, probabilities, truth) if len(truth) >= ENOUGH else replace(self, labels=tuple(labels))
 
     @classmethod
     def tuned(

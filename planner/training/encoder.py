@@ -55,9 +55,15 @@ def train_labeller(
     student.learn([turns[i] for i in labelled], truth[labelled], epochs, seed, "Encoder, all data")
 
     grams_logits = logit(by_grams.probabilities)
-    mix, offset = blend([logits[labelled], grams_logits[labelled], prior], truth[labelled])
-    bias = mix[2] * prior + offset
+    if base:  # Its calibration rests on more data, and knows the labels that these examples lack.
+        mix, bias = (
+            np.array([base.encoder_share, base.grams_share]),
+            np.pad(base.bias, (0, len(labels) - len(base.bias))),
+        )
+    else:
+        mix, offset = blend([logits[labelled], grams_logits[labelled], prior], truth[labelled])
+        bias = mix[2] * prior + offset
     probabilities = sigmoid(mix[0] * logits + mix[1] * grams_logits + bias)
-    decision = Decision.tuned(labels, probabilities[labelled], truth[labelled])
+    decision = (base.decision.continued if base else Decision.tuned)(labels, probabilities[labelled], truth[labelled])
     labeller = EncoderLabeller(decision, student.adapter(), grams, float(mix[0]), float(mix[1]), bias)
     return labeller, replace(by_grams, decision=decision, probabilities=probabilities)

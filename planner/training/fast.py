@@ -15,10 +15,12 @@ from planner.features import Cues, Features, Vocabulary
 from planner.linear import Linear
 from planner.scheme import Vector, halves, sigmoid
 from planner.training.examples import Example, Outcome, held_out, truth_matrix
+from planner.training.joint import Freedom, Problem, sharing
 from planner.training.linear import blend, prior_logits, sparse_rows, with_bias
 from streams.progress import track
 
 MOST_GRAMS = 30_000
+CONTINUING = (Freedom(0.3, 0.7), Freedom(0.3, 1.5), Freedom(0.5, 3))
 
 
 def train_labeller(
@@ -34,11 +36,22 @@ def train_labeller(
     rows = with_bias(sparse_rows(map(features.vector, texts, cues), len(features)))
     truth, shared = truth_matrix(examples, labels), halves(labels)
 
-    # Each part is a matrix of weights, so their calibrated blend is one too.
     prior = prior_logits(truth[labelled])
-    given = base.linear.carried(features, prior) if base else np.vstack([np.zeros((len(features), len(labels))), prior])
+    folds = track(list(held_out(examples, 5, seed)), "Character n-grams")
+    if base:
+        start = base.linear.carried(features, prior), np.zeros((0, len(labels)))
+        grams = len(features.vocabulary.terms)
+        problem = Problem(rows, np.zeros((len(truth), 0, len(labels))), truth, start, sharing(labels), grams)
+        freedom, logits = problem.best(CONTINUING, folds)
+        weights, _ = problem.part(labelled).solve(freedom)
+        decision = base.decision.continued(labels, sigmoid(logits[labelled]), truth[labelled])
+        labeller = FastLabeller(decision, Linear.rounded(features, weights[:-1], weights[-1]))
+        return labeller, Outcome(examples, decision, sigmoid(logits))
+
+    # Each part is a matrix of weights, so their calibrated blend is one too.
+    given = np.vstack([np.zeros((len(features), len(labels))), prior])
     scores = [rows @ given, np.zeros(truth.shape), np.zeros(truth.shape)]
-    for known, unseen in track(list(held_out(examples, 5, seed)), "Character n-grams"):
+    for known, unseen in folds:
         for score, part in zip(scores[1:], _fit(rows[known], truth[known], shared, seed), strict=True):
             score[unseen] = rows[unseen] @ part
     mix, offset = blend([score[labelled] for score in scores], truth[labelled])

@@ -23,7 +23,7 @@ from streams.text.pretrained import load_encoder, load_tokenizer, portable_name
 
 RANK, BATCH = 16, 16
 RATE, HEAD_RATE = 1.2e-3, 3e-3
-CONTINUING = 0.3
+CONTINUING = 0.1
 """The share of those rates at which a trained adapter goes on learning, so that it keeps what it knows."""
 NOISY_SHARE = 0.3
 FEWEST_STEPS = 60
@@ -90,7 +90,7 @@ class Student(nn.Module):
 
     def learn(self, turns: Sequence[Turn], truth: NDArray[np.bool_], epochs: float, seed: int, title: str) -> None:
         chance = random.Random(seed)
-        steps = max(round(epochs * len(turns) / BATCH), FEWEST_STEPS)
+        steps = max(round(epochs * len(turns) / BATCH), round(self.pace * FEWEST_STEPS))
         named = self._trainable()
         groups = [
             {"params": [weight for name, weight in named.items() if "lora_" in name], "lr": self.pace * RATE},
@@ -101,6 +101,8 @@ class Student(nn.Module):
         schedule = warm_up_then_decay(optimizer, steps)
         cue_rows = np.array([cue_row(self.cues, turn) for turn in turns])
         answers = torch.tensor(truth, dtype=torch.float32, device=DEVICE)
+        # A continuing model must not unlearn a label just because these examples never call for it.
+        taught = answers.amax(dim=0) if self.pace < 1 else None
         batches = self._batches(turns, chance)
         self.train()
         for _ in track(range(steps), title):
@@ -108,7 +110,7 @@ class Student(nn.Module):
             known = np.array([chance.random() > 0.15 for _ in indexes])  # Some producers send no race state.
             logits, of_halves = self(ids, cue_rows[indexes] * known[:, None])
             wanted = answers[indexes]
-            loss = cross_entropy(logits, wanted, reduction="sum")
+            loss = cross_entropy(logits, wanted, taught, reduction="sum")
             loss += 0.5 * cross_entropy(of_halves, (wanted @ self.shared.T).clamp(max=1), reduction="sum")
             (loss / BATCH).backward()
             nn.utils.clip_grad_norm_(named.values(), 2.0)

@@ -32,7 +32,7 @@ def put_in_context(labeller: Labeller, alone: Outcome, recordings: Sequence[Reco
         examples = gather(recordings, [replace(wrapper, inner=script) for script in scripts], lambda _: None)
     probabilities = np.array([example.probabilities for example in examples])
     before, after = (log_loss(logit(each[labelled]), truth) for each in (alone.probabilities, probabilities))
-    if after > (1 - WORTHWHILE) * before:
+    if after + 2 * len(wrapper.weights) > (1 - WORTHWHILE) * before:  # Each weight would save a little by chance.
         return labeller, alone
     decision = Decision.tuned(labels, probabilities[labelled], truth)
     return replace(wrapper, decision=decision), Outcome(examples, decision, probabilities)

@@ -9,8 +9,9 @@ import numpy as np
 
 from planner.baselines import by_frequency, repeated
 from planner.commentary import Forecaster, Labeller, Model
+from planner.decision import ENOUGH
 from planner.forecaster import LinearForecaster
-from planner.in_context import text_labeller
+from planner.in_context import InContext, text_labeller
 from planner.metrics import Labels, side_by_side
 from planner.parts import name_of
 from planner.training.examples import Outcome, Script, gather, listeners
@@ -69,7 +70,11 @@ def train(
         labeller, labelled = import_module(f"planner.training.{method}").train_labeller(
             examples, labels, seed, start, **options
         )
-        labeller, labelled = put_in_context(labeller, labelled, recordings)
+        kept = base.labeller if base and sum(len(r.labels()) for r in recordings) < ENOUGH else None
+        if kept is None:
+            labeller, labelled = put_in_context(labeller, labelled, recordings)
+        elif isinstance(kept, InContext) and list(kept.decision.labels) == labels:
+            labeller = replace(kept, inner=labeller)
         scripts = labelled.scripts(len(recordings))
         forecaster, forecast = train_forecaster(recordings, scripts, seed, _forecaster_of(base))
     timer = train_timer(recordings, scripts, seed) or (base.timer if base else None)

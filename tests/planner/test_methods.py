@@ -113,10 +113,10 @@ def test_context_is_used_where_speakers_keep_to_a_subject(write_corpus):
     said = [
         Utterance(speaker=speaker, text=text) for speaker, text in [("A", "rain is coming"), ("B", "a tasty pie")] * 4
     ]
-    for speaker, label in (("A", "weather"), ("B", "food")):
-        assert planner.open_session(model=model).run([*said, Utterance(speaker=speaker, text="indeed")])[-2].labels == (
-            label,
-        )
+    for speaker, label, heard in (("A", "weather", said), ("B", "food", said[:-1])):
+        assert planner.open_session(model=model).run([*heard, Utterance(speaker=speaker, text="indeed")])[
+            -2
+        ].labels == (label,)
     assert isinstance(model.labeller, InContext)
 
 

@@ -214,7 +214,7 @@ def test_read_folder_takes_each_recording_once(tmp_path, caplog):
         ([{"t": 1}], [None]),
         ([{"t": 1}, {"t": 2, "elapsed": 0.3}], [None, 0.3]),
         ([{"kind": "commentary"}, {}], [None, None]),
-        ([{"t": 1, "model_labels": []}, {"t": 2}], [None, None]),
+        ([{"t": 1, "arrived": 1.0}, {"t": 2}], [None, None]),
     ],
 )
 def test_commentary_without_elapsed_gets_it_from_its_length(write_corpus, rows, expected):
