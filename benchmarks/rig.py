@@ -119,10 +119,11 @@ class Service:
                 found[words[words.index("-m") + 1]] = int(child)
         return found
 
-    def memory(self) -> dict[str, float]:
-        """Each process's resident megabytes."""
-        pages = {name: int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for name, pid in self.family().items()}
-        return {name: count * os.sysconf("SC_PAGE_SIZE") / 2**20 for name, count in pages.items()}
+    def memory(self, mapped: bool = True) -> dict[str, float]:
+        """Each process's resident megabytes, with or without the pages of mapped files such as the dictionary."""
+        pages = {name: Path(f"/proc/{pid}/statm").read_text().split() for name, pid in self.family().items()}
+        megabytes = os.sysconf("SC_PAGE_SIZE") / 2**20
+        return {name: (int(row[1]) - int(row[2]) * (not mapped)) * megabytes for name, row in pages.items()}
 
     def stop(self, signum: int = signal.SIGTERM) -> str:
         """Returns its log, once its children have gone too."""

@@ -68,19 +68,24 @@ async def _latency(channel: Channel, messages: Sequence[Utterance]) -> float:
     return 1000 * median(times)
 
 
-async def long_meeting(service: Service, url: str) -> list[tuple[float, float]]:
-    said, figures = speech("long", 10 * HOUR), []
+def _memory(service: Service, kind: Kind) -> list[float]:
+    return [service.memory(mapped)["planner" if kind == "commentary" else "summarizer"] for mapped in (True, False)]
+
+
+async def long_meeting(service: Service, url: str) -> list[tuple[float, ...]]:
+    said = speech("long", 10 * HOUR)
+    figures: list[tuple[float, ...]] = []
     async with open_client(url) as client, client.open("meeting", "long") as channel:
         for start, stop in ((0, HOUR), (HOUR, 10 * HOUR)):
             for message in said[start : stop - PROBES]:
                 await channel.send(message)
             await channel.stored()
-            figures.append((await _latency(channel, said[stop - PROBES : stop]), service.memory()["summarizer"]))
+            figures.append((await _latency(channel, said[stop - PROBES : stop]), *_memory(service, "meeting")))
     return figures
 
 
-async def many_sessions(service: Service, url: str, kind: Kind) -> list[tuple[float, float]]:
-    figures = []
+async def many_sessions(service: Service, url: str, kind: Kind) -> list[tuple[float, ...]]:
+    figures: list[tuple[float, ...]] = []
     async with open_client(url) as client:
         for start, stop in ((0, 100), (100, 1_000)):
             for name in map(str, range(start, stop)):
@@ -89,7 +94,7 @@ async def many_sessions(service: Service, url: str, kind: Kind) -> list[tuple[fl
                         await channel.send(message)
             async with client.open(kind, str(start)) as channel:
                 latency = await _latency(channel, speech("probe", PROBES))
-            figures.append((latency, service.memory()["planner" if kind == "commentary" else "summarizer"]))
+            figures.append((latency, *_memory(service, kind)))
     return figures
 
 
@@ -105,11 +110,11 @@ def _fresh() -> Iterator[tuple[Service, str]]:
             broker.kill()
 
 
-def _show(title: str, figures: list[tuple[float, float]]) -> None:
-    (latency, memory), (later_latency, later_memory) = figures
+def _show(title: str, figures: list[tuple[float, ...]]) -> None:
+    measures = zip(("latency, ms", "resident MB", "MB without mapped files"), *figures, strict=True)
     print(
-        f"{title}: latency x{later_latency / latency:.2f} ({latency:.2f} to {later_latency:.2f} ms), "
-        f"memory x{later_memory / memory:.2f} ({memory:.0f} to {later_memory:.0f} MB)"
+        f"{title}:",
+        "; ".join(f"{name} x{late / early:.2f} ({early:.4g} to {late:.4g})" for name, early, late in measures),
     )
 
 
