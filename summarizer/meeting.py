@@ -35,6 +35,7 @@ class Stretch:
     closed: bool = False
     title: str = ""
     drafted: int = 0
+    has_had_job: bool = False
 
 
 @dataclass
@@ -182,7 +183,8 @@ class Meeting:
             return []
         if not stretch.closed:
             return [digest.polished(final=False)]
-        if self._abstractive:
+        if self._abstractive and (digest.points or stretch.has_had_job):  # A revision may leave nothing to say.
+            stretch.has_had_job = True
             self.memory.serial += 1
             self.memory.jobs[stretch.number] = job_for(digest, self.memory.serial)
         return [digest.extractive(), digest.polished(final=True)]

@@ -94,6 +94,11 @@ def test_done_waits_for_the_job_and_a_revision_overtakes_it():
     assert (summary.method, summary.text, done.type, session.jobs()) == ("abstractive", "a", "done", [])
 
 
+def test_segment_that_says_nothing_owes_nothing():
+    session = summarizer.open_session(abstractive=True)
+    assert session.run([Utterance(text="うん"), End()])[-1].type == "done"
+
+
 @pytest.fixture
 def server():
     """Speaks the chat completions API. It answers with its `replies` in turn, and holds them while `open` is unset."""
