@@ -13,6 +13,7 @@ from streams.command import BROKER_VARIABLE
 from streams.logs import child_environment
 from streams.meeting_options import MeetingOptions
 from streams.process import stay_up, supervise
+from streams.tasks import interruptible
 from streams.worker import Settings, serving
 
 
@@ -46,7 +47,8 @@ async def running(
         summarizer = await stack.enter_async_context(
             supervise("summarizer", "summarizer", "serve", *arguments, environment=environment)
         )
-        loaded = load_model(model)  # While the summarizer starts.
+        with interruptible():  # A first use downloads and converts.
+            loaded = load_model(model)
         labels = loaded.labeller.decision.labels
         await stack.enter_async_context(
             serving("commentary", lambda name: open_session(name, loaded), settings, labels=labels)

@@ -3,8 +3,9 @@
 import asyncio
 import signal
 import sys
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -29,11 +30,30 @@ async def background(work: Coroutine[Any, Any, object], name: str) -> AsyncItera
         task.cancel()
 
 
-class Stopped(Exception):
+class Stopped(BaseException):
     """A signal ended the work before it was finished."""
 
     def __init__(self, signum: int) -> None:
         self.signum = signum
+
+
+@contextmanager
+def _handling_signals(handler: Callable[[int, object], None]) -> Iterator[None]:
+    former = {signum: signal.signal(signum, handler) for signum in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for signum, previous in former.items():
+            signal.signal(signum, previous)
+
+
+def interruptible() -> AbstractContextManager[None]:
+    """For long work that blocks the event loop, where a cancellation would have to wait: a signal raises at once."""
+
+    def stop(signum: int, _: object) -> None:
+        raise Stopped(signum)
+
+    return _handling_signals(stop) if threading.current_thread() is threading.main_thread() else nullcontext()
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:
@@ -48,17 +68,12 @@ def run(main: Coroutine[Any, Any, T]) -> T:
                 received.append(signum)
                 loop.call_soon_threadsafe(task.cancel)
 
-        for signum in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(signum, stop)
-        return await main
+        with _handling_signals(stop):
+            return await main
 
-    handlers = {signum: signal.getsignal(signum) for signum in (signal.SIGINT, signal.SIGTERM)}
     try:
         # aiomqtt needs the selector loop, which is not the default on Windows.
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if sys.platform == "win32" else None) as runner:
             return runner.run(guarded())
     except asyncio.CancelledError:
         raise Stopped(received[0]) from None
-    finally:
-        for signum, handler in handlers.items():
-            signal.signal(signum, handler)

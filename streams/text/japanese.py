@@ -1,6 +1,7 @@
 """Japanese words, by MeCab (fugashi) with unidic-lite."""
 
 import shlex
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ _PARTS: dict[str, Part] = {
 _DEMONSTRATIVES = (
     "此れ 其れ 彼れ 此処 其処 彼処 此方 其方 彼方 此の 其の 彼の こんな そんな あんな こう そう ああ".split()
 )
+_PIECE = 2_000
 _FORM, _LEMMA, _KANA = 5, 7, 17
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
@@ -50,8 +52,10 @@ def _token(surface: str, raw_features: str) -> Token:
     return Token(surface, lemma or surface, part)
 
 
-def _parse(text: str) -> Any:
-    return _tagger()(text.replace("\0", " "))  # MeCab reads a C string, and would stop at a NUL.
+def _parse(text: str) -> Iterator[Any]:
+    """MeCab would stop at a NUL, and takes quadratic time over a long run of unknown characters."""
+    for start in range(0, len(text), _PIECE):
+        yield from _tagger()(text[start : start + _PIECE].replace("\0", " "))
 
 
 def tokenize(text: str) -> list[Token]:

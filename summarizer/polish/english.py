@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from streams.text.english import is_word
 
 _FILLER = re.compile(
-    r"(?:([\w']+)(,?) )?(?:(?<![\w'-])(?:[Uu]h-huh|[Mm]m-hmm|[Uu][hm]m?|[Ee]rm?|[Ee]h|[Aa]h|[Hh]m+|mm+|Mm)"
+    r"(?:(?<![\w'])([\w']+)(,?) )?(?:(?<![\w'-])(?:[Uu]h-huh|[Mm]m-hmm|[Uu][hm]m?|[Ee]rm?|[Ee]h|[Aa]h|[Hh]m+|mm+|Mm)"
     r"(?![\w'-])(,?) ?)+"
 )
 _ASIDE = re.compile(r"(?:^|,) ?(?:you know|I mean|like|well|okay|yeah|let's see)(?=,|[.?!]|$),?", re.I)
