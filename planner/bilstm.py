@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 
 from planner.decision import Decision
 from planner.memory import EARLIER, Memory, Turn
+from planner.race import quarter_of
 from planner.scheme import Vector
 from streams.text.tokenizer import tokenize
 from streams.weights import Arrays
@@ -113,7 +114,7 @@ class Network(nn.Module):
 
         one_hots = [
             [case.viewpoint == viewpoint for viewpoint in ("aerial", "driver")]
-            + [case.elapsed is not None and min(int(4 * case.elapsed), 3) == quarter for quarter in range(4)]
+            + [quarter_of(case.elapsed) == quarter for quarter in range(4)]
             + [label in case.previous_labels for label in self.labels]
             for case in cases
         ]

@@ -28,6 +28,12 @@ def predictions(results: Iterable[Result]) -> tuple[dict[int, Labels], dict[int,
     return labels, forecasts
 
 
+def after_first(recording: Recording, predicted: dict[int, Labels]) -> dict[int, Labels]:
+    """The predictions that count as forecasts: a session's first utterance has none."""
+    first = next(iter(recording.utterances()), None)
+    return {id: labels for id, labels in predicted.items() if id != first}
+
+
 def side_by_side(recordings: Iterable[Recording], predicted: Iterable[dict[int, Labels]]) -> Pairs:
     """Predicted and right labels for each annotated utterance. Where no right one has a target, contents alone."""
     pairs = []

@@ -15,6 +15,11 @@ GAP_STEP, GAP_RATIO = 0.5, 1.5
 """A gap is news once it has moved by both this many seconds and this factor, so jitter never is."""
 
 
+def quarter_of(elapsed: float | None) -> int | None:
+    """From 0 to 3, if known."""
+    return None if elapsed is None else min(int(4 * elapsed), 3)
+
+
 @dataclass
 class Race:
     values: dict[str, Any] = field(default_factory=dict)

@@ -15,8 +15,7 @@ from replay.printer import Printer
 from streams.codec import to_fields
 from streams.corpus import Recording
 from streams.corpus.jsonl import format_row
-from streams.errors import Failure
-from streams.files import check_writable
+from streams.files import check_apart, check_writable
 from streams.messages import Kind, Result
 from streams.tasks import background
 from streams.text.display import printable
@@ -28,8 +27,7 @@ class Output:
     def __init__(self, recordings: Sequence[Recording], out: Path | None, quiet: bool) -> None:
         if out:
             check_writable(out)
-            if out.exists() and any(played.path.exists() and out.samefile(played.path) for played in recordings):
-                raise Failure(f"--out {out} is one of the files to play, and would be overwritten.")
+            check_apart(out, (recording.path for recording in recordings))
         self.printer = None if quiet else Printer(recordings)
         self._out = out
         self._file: TextIO | None = None

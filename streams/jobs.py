@@ -29,7 +29,7 @@ async def run_jobs(intake: Intake, runner: Runner | None, turned: asyncio.Event,
             await turned.wait()
             continue
         jobs = [job for _, job in owed]
-        outcomes = await runner.run(jobs) if runner else [Generated(segment=j.segment, serial=j.serial) for j in jobs]
+        outcomes = await runner.run(jobs) if runner else [job.outcome() for job in jobs]
         for (name, _), outcome in zip(owed, outcomes, strict=True):
             intake.finish(name, outcome, time.time())
         wake()

@@ -112,6 +112,9 @@ class Job(BaseModel, frozen=True, defer_build=True):
     briefs: tuple[tuple[Passage, ...], ...]
     polished: Passage
 
+    def outcome(self, summary: Passage | None = None, fallback: bool = False) -> "Generated":
+        return Generated(segment=self.segment, serial=self.serial, summary=summary, fallback=fallback)
+
 
 class Generated(Sent):
     """Stands in the journal for a finished `Job`. It has no `summary` if no generator could be had."""

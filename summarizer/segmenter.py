@@ -12,9 +12,10 @@ from summarizer.remark import Remark
 STRIDE = 5
 """Utterances are scored this many at a time, which costs little more than scoring one."""
 PEAK = 8
-"""A start must be likelier than this many utterances on either side."""
-DELAY = AFTER - 1 + STRIDE - 1 + PEAK
-"""The most utterances that can follow a start before it is announced."""
+"""A start must be likelier than this many utterances on either side.
+
+So at most `AFTER + STRIDE + PEAK - 2` follow a start before it is announced, and the protocol promises 30.
+"""
 LONGEST = 600
 THRESHOLD = 0.35
 """The chances around a start must add up to this."""

@@ -1,6 +1,5 @@
 """Training from end to end: the labeller, then the forecaster and timer on what it outputs."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -12,7 +11,7 @@ from planner.commentary import Forecaster, Labeller, Model
 from planner.decision import ENOUGH
 from planner.forecaster import LinearForecaster
 from planner.in_context import InContext, text_labeller
-from planner.metrics import Labels, side_by_side
+from planner.metrics import Labels, after_first, side_by_side
 from planner.parts import name_of
 from planner.training.examples import Outcome, Script, gather, listeners
 from planner.training.forecaster import train_forecaster
@@ -112,7 +111,7 @@ def scheme(recordings: Sequence[Recording], base: Model | None = None) -> list[s
             f"Training needs at least {FEWEST} utterances with `labels`, and a few hundred to do well; "
             f"the corpus has {len(answers)}."
         )
-    if len(Counter(map(frozenset, answers))) < 2 or len({*found, *known}) < 2:
+    if len(set(map(frozenset, answers))) < 2 or len({*found, *known}) < 2:
         raise CorpusError(
             f"Training needs at least two different labels; the corpus has only {', '.join(found) or 'none'}."
         )
@@ -143,10 +142,7 @@ def _adapt(recordings: Sequence[Recording], base: Model, seed: int) -> Trained:
 def _forecast_scores(
     recordings: Sequence[Recording], forecast: Outcome, own: list[dict[int, Labels]]
 ) -> dict[str, Tally]:
-    chosen = forecast.chosen(len(recordings))
-    for forecasts, recording in zip(chosen, recordings, strict=True):
-        forecasts.pop(next(iter(recording.utterances()), 0), None)  # A session's first utterance has no forecast.
-    scores = _scores(recordings, chosen)
+    scores = _scores(recordings, list(map(after_first, recordings, forecast.chosen(len(recordings)))))
     last = [repeated(recording, labels) for recording, labels in zip(recordings, own, strict=True)]
     return scores | {"Repeat the last labels": _tally(recordings, last)}
 

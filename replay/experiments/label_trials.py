@@ -7,7 +7,7 @@ from statistics import median
 
 from planner.baselines import by_frequency, repeated
 from planner.commentary import Model
-from planner.metrics import Labels, Pairs, predictions, side_by_side, timing_errors
+from planner.metrics import Labels, Pairs, after_first, predictions, side_by_side, timing_errors
 from planner.model import load_model, open_session
 from planner.training.examples import Script, gather
 from planner.training.pipeline import scheme, train
@@ -96,9 +96,7 @@ def _baselines(split: Split) -> Trial:
         name = f"Most frequent, k = {k or 'true number'}"
         guesses = [{id: commonest[: k or len(right)] for id, right in r.labels().items()} for r in test]
         trial.current[name] = side_by_side(test, guesses)
-        for recording, guessed in zip(test, guesses, strict=True):
-            guessed.pop(next(iter(recording.utterances())), None)
-        trial.taught[name] = side_by_side(test, guesses)
+        trial.taught[name] = side_by_side(test, map(after_first, test, guesses))
         if k:
             trial.live[name] = trial.taught[name]
     trial.current[REPEAT] = trial.taught[REPEAT] = side_by_side(test, (repeated(r, r.labels()) for r in test))

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from planner.baselines import by_frequency
 from planner.metrics import Pairs, calibration_error
+from planner.race import quarter_of
 from planner.training.examples import Script, gather
 from planner.training.noise import spoil
 from replay.experiments.jobs import run_jobs
@@ -143,7 +144,7 @@ def _shares(recordings: Sequence[Recording]) -> dict[str, dict[str, Figure]]:
     }
     for example in gather(recordings, [Script.of_truth(labels, recording) for recording in recordings], lambda _: None):
         turn = example.turn
-        quarter = None if turn.elapsed is None else f"Q{min(int(4 * turn.elapsed), 3) + 1}"
+        quarter = None if (number := quarter_of(turn.elapsed)) is None else f"Q{number + 1}"
         for name in filter(None, ("All", turn.viewpoint, quarter)):
             groups[name] += [] if example.truth is None else [example.truth]
     return {

@@ -56,9 +56,7 @@ class WriterProcess:
             written = _Written.model_validate_json(line)
         else:
             await self.stop()
-            written = _Written(
-                generated=[Generated(segment=j.segment, serial=j.serial) for j in jobs], notices=[_CRASHED]
-            )
+            written = _Written(generated=[job.outcome() for job in jobs], notices=[_CRASHED])
         for notice in written.notices:
             if notice not in self.notices:
                 log.warning("%s", notice)

@@ -10,7 +10,7 @@ from streams.text.language import Language, language_of
 from summarizer.abstractive.checkpoint import DEFAULTS, Checkpoint
 from summarizer.abstractive.generators import Generator, LocalGenerator, RemoteGenerator
 from summarizer.abstractive.grounding import support
-from summarizer.polish import english, japanese, join_sentences
+from summarizer.polish import join_sentences, split
 from summarizer.reading import read
 from summarizer.selection import SAME
 
@@ -30,10 +30,6 @@ def windows(texts: Sequence[str], generator: Generator, language: Language) -> l
         texts = [whole[: len(whole) // 2], whole[len(whole) // 2 :]]
     middle = len(texts) // 2
     return windows(texts[:middle], generator, language) + windows(texts[middle:], generator, language)
-
-
-def split(text: str) -> list[str]:
-    return [part.strip() for part in (japanese.split if language_of(text) == "ja" else english.split)(text)]
 
 
 def supported(candidates: Sequence[str], brief: Sequence[Passage]) -> Iterator[Passage]:
@@ -95,14 +91,14 @@ class Writer:
         return kept
 
     def write(self, job: Job) -> Generated:
-        done, language = Generated(segment=job.segment, serial=job.serial), language_of(job.polished.text)
+        language = language_of(job.polished.text)
         try:
             kept = self.sentences(job)
         except ModelError as error:
             self.notices[language] = f"No abstractive summaries in {_NAMES[language]}. {error}"
-            return done
+            return job.outcome()
         if job.briefs:
             self.notices.pop(language, None)
         sources = tuple(dict.fromkeys(id for sentence in kept for id in sentence.sources))
         summary = Passage(text=join_sentences(sentence.text for sentence in kept), sources=sources)
-        return done.model_copy(update={"summary": summary if kept else job.polished, "fallback": not kept})
+        return job.outcome(summary if kept else job.polished, fallback=not kept)

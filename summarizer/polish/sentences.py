@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
+from streams.text.language import language_of
 from summarizer.polish import english, japanese
 from summarizer.remark import Remark
 
@@ -61,7 +62,6 @@ def _pieces(remark: Remark) -> list[Remark]:
     reading = remark.reading
     if reading.length <= LONG_TURN or reading.final_mark:
         return [remark]
-    split = japanese.split if reading.language == "ja" else english.split
     return [replace(remark, text=text) for text in split(reading.spoken)]
 
 
@@ -81,6 +81,11 @@ def _goes_on(remark: Remark) -> bool:
     if reading.final_mark:
         return reading.final_mark == "+"
     return (japanese.is_unfinished if reading.language == "ja" else english.is_unfinished)(reading.spoken)
+
+
+def split(text: str) -> list[str]:
+    """A text's sentences, in whichever language it is."""
+    return [part.strip() for part in (japanese.split if language_of(text) == "ja" else english.split)(text)]
 
 
 def join_sentences(texts: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from streams.progress import track
 from streams.text.language import language_of
 from summarizer.abstractive.briefs import related
 from summarizer.abstractive.grounding import unsupported
-from summarizer.polish import Sentence, english, japanese, join_sentences, sentences
+from summarizer.polish import Sentence, join_sentences, sentences, split
 from summarizer.reading import read
 from summarizer.references import references_of, summarised
 from summarizer.selection import in_order
@@ -58,8 +58,8 @@ def _pairs(recording: Recording) -> Iterator[Pair]:
     said = sentences([remark for digest in Transcript.of(recording).segments for remark in digest.speech])
     for text, ids in written:
         near = [sentence for sentence in said if sentence.sources[0] in ids and len(sentence.terms) > 1]
-        for target in (japanese.split if language_of(text) == "ja" else english.split)(text):
-            if pair := _supported(_anonymous(target.strip()), near):
+        for target in split(text):
+            if pair := _supported(_anonymous(target), near):
                 yield pair
 
 
