@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from planner.fast import context_cues
 from planner.features import Cues, normalise
 from planner.memory import Turn
+from streams.text.pretrained import Encode
 from streams.weights import Arrays, nest, unnest
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -43,9 +44,9 @@ def cue_row(cues: Cues, turn: Turn) -> NDArray[np.float32]:
     return row
 
 
-def windows(tokenizer: Any, text: str) -> list[list[int]]:
+def windows(encode: Encode, text: str) -> list[list[int]]:
     """A text's token ids, in even pieces that each fit the encoder. Of a very long turn, a spread of them."""
-    first, *ids, last = tokenizer.encode(normalise(text)).ids
+    first, *ids, last = encode(normalise(text))
     count = -(-len(ids) // (WINDOW - 2)) or 1
     picks = range(count) if count <= MOST_WINDOWS else np.linspace(0, count - 1, MOST_WINDOWS, dtype=int).tolist()
     return [[first, *ids[len(ids) * pick // count : len(ids) * (pick + 1) // count], last] for pick in picks]

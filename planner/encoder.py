@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import save
 
 from planner.adapter import Adapter, cue_row, windows
@@ -14,11 +16,13 @@ from planner.fast import FastLabeller
 from planner.memory import Turn
 from planner.parts import dump_parts, load_part
 from planner.scheme import Vector, sigmoid
-from streams.text.pretrained import converted, load_tokenizer
+from streams.text.pretrained import Encode, converted, load_tokenizer
 from streams.weights import Arrays, nest, unnest
 
-CONVERSION = 1
+CONVERSION = 2
 """Raised whenever `planner.export` writes something else, so that cached conversions are made again."""
+PIECES = "sentencepiece.bpe.model"
+"""XLM-R's vocabulary. SentencePiece loads it in half the time of `tokenizers`, and a fifth of the memory."""
 
 
 class Runtime:
@@ -29,22 +33,32 @@ class Runtime:
 
         folder = converted("planner.export", CONVERSION, adapter.base, save(adapter.lora))
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads = 1  # A second gains little on so few tokens, and takes the summarizer's core.
         options.log_severity_level = 3
-        self._graph = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+        # That fusion's kernel is slower than the two that it replaces.
+        self._graph = onnxruntime.InferenceSession(
+            folder / "encoder.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self._embeddings = np.asarray(np.load(folder / "embeddings.npy", mmap_mode="r"))
-        self._tokenizer = load_tokenizer(folder)
+        self._encode = _load_pieces(folder / PIECES) if (folder / PIECES).exists() else load_tokenizer(folder)
         self._adapter = adapter
 
     def logits(self, turn: Turn) -> Vector:
         """One window at a time: dynamic quantisation would make an output depend on the rest of its batch."""
         adapter = self._adapter
         context = cue_row(adapter.cues, turn) @ adapter.cue_embeddings
-        pooled = [
-            self._graph.run(None, {"embedded": (self._embeddings[ids] + context)[None]})[0][0]
-            for ids in windows(self._tokenizer, turn.text)
-        ]
+        pooled = [self._pooled(ids, context) for ids in windows(self._encode, turn.text)]
         return np.asarray((np.array(pooled) @ adapter.head + adapter.bias).max(axis=0), dtype=np.float64)
+
+    def _pooled(self, ids: list[int], context: NDArray[np.float32]) -> Any:
+        return self._graph.run(None, {"embedded": (self._embeddings[ids] + context)[None]})[0][0]
+
+
+def _load_pieces(path: Path) -> Encode:
+    from sentencepiece import SentencePieceProcessor
+
+    encode: Encode = SentencePieceProcessor(model_proto=path.read_bytes(), add_bos=True, add_eos=True).encode
+    return encode
 
 
 @dataclass(frozen=True)

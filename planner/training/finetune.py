@@ -35,7 +35,7 @@ class Student(nn.Module):
     def __init__(self, base: str, labels: Sequence[str], cues: Cues, truth: NDArray[np.bool_]) -> None:
         super().__init__()
         self.base, self.cues, self.pace = portable_name(base), cues, 1.0
-        self.tokenizer = load_tokenizer(base)
+        self.encode = load_tokenizer(base)
         encoder = load_encoder(base, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
         self.encoder: Any = with_lora(encoder, RANK)
         shared, width = halves(labels), encoder.config.hidden_size
@@ -122,7 +122,7 @@ class Student(nn.Module):
         """Epoch after epoch of batches, each of similar lengths so that little is spent on padding."""
         while True:
             texts = (spoil(turn.text, chance) if chance.random() < NOISY_SHARE else turn.text for turn in turns)
-            ids = [chance.choice(windows(self.tokenizer, text)) for text in texts]
+            ids = [chance.choice(windows(self.encode, text)) for text in texts]
             order = sorted(range(len(ids)), key=lambda index: len(ids[index]) * chance.uniform(0.85, 1.15))
             starts = list(range(0, len(order), BATCH))
             chance.shuffle(starts)
@@ -133,7 +133,7 @@ class Student(nn.Module):
     @torch.no_grad()
     def logits(self, turns: Sequence[Turn]) -> Vector:
         self.eval()
-        pieces = [(index, ids) for index, turn in enumerate(turns) for ids in windows(self.tokenizer, turn.text)]
+        pieces = [(index, ids) for index, turn in enumerate(turns) for ids in windows(self.encode, turn.text)]
         pieces.sort(key=lambda piece: len(piece[1]))
         logits = np.full((len(turns), len(self.bias)), -np.inf)
         for start in range(0, len(pieces), 64):

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -17,6 +17,9 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from streams.errors import DownloadError, ModelError
+
+Encode = Callable[[str], list[int]]
+"""A text's token ids, with those that mark its start and end."""
 
 CACHE_VARIABLE = "PLANNER_CACHE"
 # Weights are safetensors only, and no code is fetched.
@@ -51,13 +54,13 @@ def fetch(name: str) -> Path:
     return folder
 
 
-def load_tokenizer(name: str | Path) -> Any:
+def load_tokenizer(name: str | Path) -> Encode:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(fetch(str(name)) / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return tokenizer
+    return lambda text: tokenizer.encode(text).ids
 
 
 def quiet_transformers() -> Any:

@@ -12,11 +12,14 @@ from hypothesis import strategies as st
 
 import planner
 from planner.bilstm import EVERYTHING, NEXT, Case, Network
+from planner.encoder import Runtime
+from planner.features import Cues
 from planner.in_context import InContext, text_labeller
 from planner.memory import Turn
 from planner.training.finetune import Student
 from streams import State, Utterance, open_client, read_corpus
 from streams.messages import Correction
+from tests.planner.encoders import sentencepiece_encoder
 from tests.planner.test_training import PHRASES, chatter
 from tests.programs import ROOT, SAMPLES, run
 from tests.strategies import sessions
@@ -72,6 +75,21 @@ def test_encoder_trains_converts_and_continues(write_corpus, tiny_encoder, tmp_p
     rows = [row | {"labels": ["rain"]} if "rain" in row["text"] else row for row in chatter()]
     continued = planner.train(read_corpus(write_corpus(rows)), base=model).model
     assert list(continued.labeller.decision.labels) == ["food", "money", "weather", "rain"]
+
+
+@pytest.mark.parametrize("family", ["XLMRoberta", "MPNet"])
+def test_other_encoders_convert_with_their_own_sentencepiece_numbering(family, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLANNER_CACHE", str(tmp_path / "cache"))
+    texts = [text for phrases in PHRASES.values() for text in phrases]
+    base = sentencepiece_encoder(family, texts, tmp_path / "base")
+    turns, labels = [Turn(1, text) for text in texts], list(PHRASES)
+    truth = np.array([[text in PHRASES[label] for label in labels] for text in texts])
+    student = Student(base, labels, Cues([]), truth)
+    student.learn(turns, truth, 1, 0, "")
+    served = Runtime(student.adapter())
+    expected = student.logits(turns)
+    assert np.ptp(expected, axis=0).min() > 0.5
+    assert np.array([served.logits(turn) for turn in turns]) == pytest.approx(expected, abs=0.1)
 
 
 def test_shipped_encoder_labels_unseen_and_noisy_speech_without_torch():
