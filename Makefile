@@ -16,10 +16,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(BIN)/python -m benchmarks.speed
-	$(BIN)/python -m benchmarks.strain
-	$(BIN)/python -m benchmarks.generation
-	$(BIN)/python -m benchmarks.dashboard
+	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshot: install
 	$(BIN)/python -m replay.screenshot

@@ -1,13 +1,9 @@
-"""The real dashboard, in a pseudo-terminal, while a race arrives at 1,000 messages a second.
-
-python -m benchmarks.dashboard
-"""
+"""The real dashboard, in a pseudo-terminal, while a race arrives at 1,000 messages a second."""
 
 import asyncio
 import fcntl
 import os
 import pty
-import statistics
 import struct
 import subprocess
 import sys
@@ -17,21 +13,19 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import cycle, islice
 
-import click
-
+from benchmarks.figures import compared, heading, percentiles
+from benchmarks.rig import on_mosquitto
 from replay.demo import SAMPLES
-from replay.private_service import private_service
-from streams import command
 from streams.channel import Channel
 from streams.client import open_client
 from streams.corpus import read_corpus
 from streams.messages import Utterance
 from streams.tasks import background
-from streams.topics import DEFAULT_PREFIX
 
 COLUMNS, LINES = 160, 50
 BETWEEN_KEYS = 0.23
-IDLE_SECONDS = 8.0
+IDLE_SECONDS, BUSY_SECONDS = 8.0, 30.0
+RATE, BATCH = 1_000, 20
 
 
 class Terminal:
@@ -55,11 +49,11 @@ class Terminal:
         return time.monotonic() - start
 
     async def key_times(self, seconds: float) -> list[float]:
-        """From a press of the language key to the new names being drawn, again and again."""
+        """Milliseconds from a press of the language key to the new names being drawn, again and again."""
         times, deadline = [], time.monotonic() + seconds
         while time.monotonic() < deadline:
             os.write(self._descriptor, b"l")
-            times.append(await self.shows(next(self._names)))
+            times.append(1000 * await self.shows(next(self._names)))
             await asyncio.sleep(BETWEEN_KEYS)
         return times
 
@@ -105,11 +99,11 @@ class Flood:
             await self._channel.send(utterance)
             self.sent += 1
 
-    async def run(self, rate: int, batch: int) -> None:
+    async def run(self) -> None:
         start, before = time.monotonic(), self.sent
         while True:
-            await self.send(batch)
-            await asyncio.sleep(start + (self.sent - before) / rate - time.monotonic())
+            await self.send(BATCH)
+            await asyncio.sleep(start + (self.sent - before) / RATE - time.monotonic())
 
 
 async def _discard(channel: Channel) -> None:
@@ -117,47 +111,31 @@ async def _discard(channel: Channel) -> None:
         pass
 
 
-async def measure(broker: str | None, seconds: float, rate: int, batch: int) -> None:
+async def _measure(broker: str) -> None:
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        broker = broker or str(await enter(private_service("racing-fast", None, DEFAULT_PREFIX)))
         client = await enter(open_client(broker))
-        channel = await enter(client.open("commentary", f"benchmark-{os.getpid()}"))
+        channel = await enter(client.open("commentary", "flood"))
         await enter(background(_discard(channel), "results"))
         flood = Flood(channel)
         await flood.send(100)
         await channel.stored()
         terminal = await enter(_dashboard(broker))
         await terminal.shows("frequency baseline")
-        idle, memory = await terminal.key_times(IDLE_SECONDS), [terminal.megabytes()]
+        idle, memory = await terminal.key_times(IDLE_SECONDS), terminal.megabytes()
 
-        busy, start, before = [], time.monotonic(), flood.sent
-        async with background(flood.run(rate, batch), "flood"):
-            for _ in range(2):
-                busy += await terminal.key_times(seconds / 2)
-                memory.append(terminal.megabytes())
+        start, before = time.monotonic(), flood.sent
+        async with background(flood.run(), "flood"):
+            busy = await terminal.key_times(BUSY_SECONDS)
         achieved = (flood.sent - before) / (time.monotonic() - start)
         await channel.send(Utterance(text="FINISHED"))
         lag = await terminal.shows("FINISHED")
-
-    click.echo(f"{flood.sent - before:,} utterances at {achieved:,.0f} a second; the last was drawn after {lag:.2f} s")
-    for name, cut in (("median", 9), ("95th percentile", 18)):
-        calm, loaded = (1000 * statistics.quantiles(times, n=20, method="inclusive")[cut] for times in (idle, busy))
-        click.echo(f"Key to screen, {name}: {loaded / calm:.2f}x idle ({loaded:.0f} ms against {calm:.0f} ms)")
-    for name, used in zip(("half way", "at the end"), memory[1:], strict=True):
-        click.echo(f"Memory {name}: {used / memory[0]:.2f}x idle ({used:.0f} MB against {memory[0]:.0f} MB)")
+        percentiles("Key to screen", busy, idle, (50, 95))
+        compared("Memory", terminal.megabytes(), memory, "MB")
+    print(f"  {achieved:,.0f} utterances a second were sent, and the last was drawn after {lag:.2f} s")
 
 
-@click.command(context_settings=command.SETTINGS)
-@command.broker_option("The broker of a running service with no open races. Without it, a private service runs.")
-@click.option("--seconds", type=click.FloatRange(min=2), default=60, show_default=True)
-@click.option("--rate", type=click.IntRange(min=1), default=1_000, show_default=True, help="Utterances a second.")
-@click.option("--batch", type=click.IntRange(min=1), default=20, show_default=True, help="Utterances in a payload.")
-def main(broker: str | None, seconds: float, rate: int, batch: int) -> None:
-    """Measure the dashboard's answer to a key and its memory under load, as ratios to the same dashboard idle."""
-    with command.sentences():
-        command.run_job(measure(broker, seconds, rate, batch))
-
-
-if __name__ == "__main__":
-    main()
+def measure() -> None:
+    heading(f"The dashboard showing a race of {RATE:,} utterances a second, against itself when idle")
+    with on_mosquitto() as (_, broker):
+        asyncio.run(_measure(broker.url))

@@ -1,11 +1,5 @@
-"""CTranslate2 int8 against `transformers` `generate`, on the same checkpoint and beam.
+"""CTranslate2 int8 against `transformers` `generate`, on the same checkpoint and beam."""
 
-python -m benchmarks.generation           the shipped English model
-python -m benchmarks.generation mbart     mBART-50's shape with random weights, and outputs of a fixed length
-"""
-
-import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +7,8 @@ from tempfile import TemporaryDirectory
 import ctranslate2
 import torch
 
-from benchmarks.rig import ROOT
+from benchmarks.figures import faster, heading, seconds
+from benchmarks.load import RACES
 from streams.corpus import read_corpus
 from streams.text.lora import merged
 from streams.text.pretrained import fetch, load_generator, quiet_transformers
@@ -25,20 +20,17 @@ LENGTH = 30
 
 
 def _compare(title: str, ours: Callable[[str], object], theirs: Callable[[str], object], texts: list[str]) -> None:
-    seconds = []
-    for generate in (ours, theirs):
+    def each(generate: Callable[[str], object]) -> float:
         generate(texts[0])
-        start = time.perf_counter()
-        for text in texts:
-            generate(text)
-        seconds.append((time.perf_counter() - start) / len(texts))
-    print(f"{title}: x{seconds[1] / seconds[0]:.1f} as fast ({seconds[0]:.2f} and {seconds[1]:.2f} s a brief)")
+        return seconds(lambda: list(map(generate, texts))) / len(texts)
+
+    faster(title, each(ours), each(theirs), "s a brief")
 
 
-def main(shape: str) -> None:
+def measure() -> None:
+    heading("Generating, against the same checkpoint under transformers")
     torch.set_num_threads(THREADS)
-    [race] = read_corpus(ROOT / "planner" / "data" / "racing" / "dev" / "en-e12.jsonl")
-    said = [utterance.text for utterance in race.utterances().values()]
+    said = [utterance.text for utterance in read_corpus(RACES / "english.jsonl")[0].utterances().values()]
     texts = [" ".join(said[start : start + 5]) for start in range(0, 40, 5)]
     checkpoint = Checkpoint.named(DEFAULTS["en"])
     prompter = Prompter(fetch(checkpoint.base))
@@ -47,11 +39,10 @@ def main(shape: str) -> None:
     def theirs(text: str) -> object:
         return model.generate(torch.tensor([prompter.source(text, "en")]), **options)
 
-    if shape != "mbart":
-        model, generator = merged(load_generator(checkpoint.base), checkpoint.lora), LocalGenerator.of(DEFAULTS["en"])
-        _compare("English, unconstrained", lambda text: generator.generate([text], "en", False), theirs, texts)
-        _compare("English, as served", lambda text: generator.generate([text], "en", True), theirs, texts)
-        return
+    model, generator = merged(load_generator(checkpoint.base), checkpoint.lora), LocalGenerator.of(DEFAULTS["en"])
+    _compare("English, unconstrained", lambda text: generator.generate([text], "en", False), theirs, texts)
+    _compare("English, as served", lambda text: generator.generate([text], "en", True), theirs, texts)
+
     transformers = quiet_transformers()
     model = transformers.MBartForConditionalGeneration(
         transformers.MBartConfig(vocab_size=250_054, decoder_start_token_id=2)
@@ -68,8 +59,4 @@ def main(shape: str) -> None:
     def ours(text: str) -> object:
         return translator.translate_batch([tokenizer.tokenize(text)], beam_size=BEAM, no_repeat_ngram_size=3, **lengths)
 
-    _compare("mBART-50's shape", ours, theirs, texts[:2])
-
-
-if __name__ == "__main__":
-    main("".join(sys.argv[1:]))
+    _compare(f"mBART-50's shape, random weights, {LENGTH} tokens", ours, theirs, texts[:2])

@@ -8,9 +8,10 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from streams.broker import claim_port
 
@@ -133,6 +134,22 @@ class Service:
             self.process.wait(30)
             wait_until(lambda: not any(map(_is_running, children)))
         return self._log.read_text()
+
+
+@contextmanager
+def on_mosquitto(*arguments: object) -> Iterator[tuple[Service, Broker]]:
+    """A new service on a new broker."""
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        broker = Broker("mosquitto", Path(folder)).start()
+        stack.callback(broker.kill)
+        service = Service(Path(folder) / "state", "--broker", broker.url, *arguments)
+        stack.callback(service.stop)
+        yield service, broker
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most that a process has had resident, with the pages of mapped files."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def _is_running(pid: int) -> bool:

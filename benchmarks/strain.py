@@ -1,29 +1,23 @@
-"""The service under malformed payloads, a very long meeting, and many open sessions. Needs Mosquitto and Linux.
-
-python -m benchmarks.strain
-"""
+"""The service under malformed payloads, a very long meeting, and many open sessions."""
 
 import asyncio
 import random
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import msgpack
 
-from benchmarks.load import speech
-from benchmarks.rig import Broker, Service
+from benchmarks.figures import compared, heading
+from benchmarks.load import HOUR, speech
+from benchmarks.rig import Service, on_mosquitto
 from streams.address import Address
 from streams.channel import Channel
 from streams.client import open_client
 from streams.codec import read_outputs
-from streams.messages import Error, Kind, Utterance
+from streams.messages import KINDS, Error, Kind, Utterance
 from streams.mqtt import connect
 
-HOUR = 1_000
 PROBES = 300
 
 
@@ -98,36 +92,19 @@ async def many_sessions(service: Service, url: str, kind: Kind) -> list[tuple[fl
     return figures
 
 
-@contextmanager
-def _fresh() -> Iterator[tuple[Service, str]]:
-    with TemporaryDirectory() as folder:
-        broker = Broker("mosquitto", Path(folder)).start()
-        service = Service(Path(folder) / "state", "--broker", broker.url)
-        try:
-            yield service, broker.url
-        finally:
-            service.stop()
-            broker.kill()
-
-
 def _show(title: str, figures: list[tuple[float, ...]]) -> None:
-    measures = zip(("latency, ms", "resident MB", "MB without mapped files"), *figures, strict=True)
-    print(
-        f"{title}:",
-        "; ".join(f"{name} x{late / early:.2f} ({early:.4g} to {late:.4g})" for name, early, late in measures),
-    )
+    measures = (("latency", "ms"), ("memory", "MB"), ("without mapped files", "MB"))
+    for (name, unit), early, late in zip(measures, *figures, strict=True):
+        compared(f"{title}: {name}", late, early, unit)
 
 
-def main() -> None:
-    with _fresh() as (service, url):
-        print(f"10,000 malformed payloads: {asyncio.run(errors_answered(url, 10_000)):,} errors, then a label")
-    with _fresh() as (service, url):
-        _show("A meeting at ten hours, against one", asyncio.run(long_meeting(service, url)))
-    kind: Kind
-    for kind in ("commentary", "meeting"):
-        with _fresh() as (service, url):
-            _show(f"1,000 open {kind} sessions, against 100", asyncio.run(many_sessions(service, url, kind)))
-
-
-if __name__ == "__main__":
-    main()
+def measure() -> None:
+    heading("One worker under strain, against itself at a tenth of the load")
+    with on_mosquitto() as (service, broker):
+        _show("A meeting at ten hours", asyncio.run(long_meeting(service, broker.url)))
+    for kind in KINDS:
+        with on_mosquitto() as (service, broker):
+            _show(f"1,000 open {kind} sessions", asyncio.run(many_sessions(service, broker.url, kind)))
+    with on_mosquitto() as (_, broker):
+        errors = asyncio.run(errors_answered(broker.url, 10_000))
+        print(f"  10,000 malformed payloads got {errors:,} errors, and the session went on")

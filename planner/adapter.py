@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner.fast import context_cues
-from planner.features import Cues, normalise
+from planner.features import Cues
+from planner.grams import normalise
 from planner.memory import Turn
 from streams.text.pretrained import Encode
 from streams.weights import Arrays, nest, unnest

@@ -1,8 +1,9 @@
 """What the forecaster reads from a session. Cues are named for a plan's `because` to show."""
 
 from bisect import bisect
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import chain, repeat
+from math import inf
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -34,6 +35,8 @@ CLOSE = 0.6
 _RECENCY = "how long ago this last came up"
 HABITS = (_RECENCY, "this session's favourite labels", "this session's usual order of labels", *[_RECENCY] * 3)
 """The names of the rows of `Outlook.habits`."""
+_FADING = -np.array([[1.5], [6], [20]])
+"""Recency fades over this many turns, turns again, and seconds."""
 
 
 class Outlook(NamedTuple):
@@ -65,7 +68,6 @@ def outlook(memory: Memory, labels: Sequence[str], shares: Vector) -> Outlook:
     return Outlook(cues, text, _habits(memory, labels, shares))
 
 
-@lru_cache(maxsize=4_096)
 def reason_for(cue: str) -> str:
     """Cues that always come together are one reason: apart, each would show only its share of the effect."""
     subject = cue.removeprefix("race: ").removeprefix("event: ").removesuffix(", just now")
@@ -102,15 +104,15 @@ def _race_cues(race: Race) -> dict[str, float]:
 
 def _habits(memory: Memory, labels: Sequence[str], shares: Vector) -> Vector:
     habits = memory.habits
-
-    def spread(values: Mapping[str, float], default: float) -> Vector:
-        return np.array([values.get(label, default) for label in labels])
-
-    counts = spread(habits.counts, 0)
-    share = (counts + 20 * shares) / (habits.turns + 20)
     after = habits.follows.get(habits.leading or "", {})
-    following = (spread(after, 0) + 10 * share) / (sum(after.values()) + 10)
-    turns_ago = habits.turns - spread(habits.last_turn, -np.inf)
-    seconds_ago = np.abs((memory.race.now or 0.0) - spread(habits.last_t, -np.inf))
-    recency = np.exp(np.array([turns_ago / -1.5, turns_ago / -6, seconds_ago / -20]))
-    return np.array([counts == 0, np.log(share / shares), np.log(following / share), *recency])
+    columns = ((habits.counts, 0), (after, 0), (habits.last_turn, -inf), (habits.last_t, -inf))
+    found = chain.from_iterable([map(values.get, labels, repeat(missing)) for values, missing in columns])
+    counts, following, last_turn, last_t = np.fromiter(found, float, 4 * len(labels)).reshape(4, -1)
+
+    share = (counts + 20 * shares) / (habits.turns + 20)
+    following = (following + 10 * share) / (sum(after.values()) + 10)
+    turns_ago, seconds_ago = habits.turns - last_turn, abs(last_t - (memory.race.now or 0.0))
+    rows = np.array([counts == 0, share / shares, following / share, turns_ago, turns_ago, seconds_ago], float)
+    np.log(rows[1:3], rows[1:3])
+    np.exp(rows[3:] / _FADING, rows[3:])
+    return rows

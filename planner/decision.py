@@ -22,12 +22,13 @@ class Decision:
 
     def apply(self, probabilities: Vector) -> tuple[tuple[str, ...], list[tuple[str, float]]]:
         """The chosen labels, and the ranking from which they come, best first."""
-        count = max(int(np.count_nonzero(probabilities >= self.threshold)), self.at_least)
-        best = (-probabilities).argsort(kind="stable")[: max(count, RUNNERS_UP)]
-        ranked = [
-            (self.labels[i], round(p, 4)) for i, p in zip(best.tolist(), probabilities[best].tolist(), strict=True)
-        ]
-        return tuple(label for label, _ in ranked[:count]), ranked
+        chances, labels = probabilities.tolist(), self.labels
+        order = sorted(range(len(chances)), key=chances.__getitem__, reverse=True)
+        count = self.at_least
+        while count < len(order) and chances[order[count]] >= self.threshold:
+            count += 1
+        ranked = [(labels[i], round(chances[i] * 1e4) / 1e4) for i in order[: max(count, RUNNERS_UP)]]
+        return tuple([labels[i] for i in order[:count]]), ranked
 
     def continued(self, labels: Sequence[str], probabilities: Vector, truth: NDArray[np.bool_]) -> "Decision":
         """For a model that has learnt further. A few examples would tune the threshold worse than it is."""

@@ -1,62 +1,16 @@
-"""Sparse features: text as TF-IDF weighted character n-grams, and named cues."""
+"""Sparse features: a text's n-grams, and named cues."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from planner.grams import Vocabulary
 from planner.scheme import Vector
-from streams.text.language import language_of
 from streams.weights import Arrays
-
-_DIGIT = re.compile(r"\d")
-_LONGEST = {"ja": 3, "en": 5}
-
-
-def normalise(text: str) -> str:
-    """One spelling for full-width and half-width forms, and single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
-
-
-@lru_cache(maxsize=16)
-def grams(text: str) -> tuple[str, ...]:
-    """The distinct n-grams of a text, in a fixed order. Every digit reads as 0."""
-    text = f" {_DIGIT.sub('0', normalise(text).lower())} "
-    sizes = range(1, _LONGEST[language_of(text)] + 1)
-    return tuple({text[start : start + size]: None for size in sizes for start in range(len(text) - size + 1)})
-
-
-class Vocabulary:
-    def __init__(self, terms: Sequence[str], idf: Vector) -> None:
-        self.terms = list(terms)
-        self.idf = idf
-        self._rows = {term: row for row, term in enumerate(terms)}
-
-    @classmethod
-    def of(cls, texts: Iterable[str], fewest: int, most: int) -> Self:
-        """The `most` commonest n-grams among those that occur in at least `fewest` texts."""
-        texts = list(texts)
-        counts = Counter(gram for text in texts for gram in grams(text))
-        kept = [(gram, count) for gram, count in counts.most_common(most) if count >= fewest]
-        idf = 1 + np.log((1 + len(texts)) / (1 + np.array([count for _, count in kept])))
-        return cls([gram for gram, _ in kept], idf)
-
-    def extended(self, other: "Vocabulary") -> "Vocabulary":
-        """These terms in their rows, followed by the other's new ones."""
-        new = [row for row, term in enumerate(other.terms) if term not in self._rows]
-        return Vocabulary(self.terms + [other.terms[row] for row in new], np.concatenate((self.idf, other.idf[new])))
-
-    def vector(self, text: str) -> tuple[NDArray[np.intp], Vector]:
-        """The rows of the text's known n-grams, and their weights, of unit length."""
-        rows = np.array([row for row in map(self._rows.get, grams(text)) if row is not None], dtype=np.intp)
-        weights = self.idf[rows]
-        return rows, weights / (float(weights @ weights) ** 0.5 or 1.0)
 
 
 class Cues:
@@ -74,9 +28,13 @@ class Cues:
     def extended(self, other: "Cues") -> "Cues":
         return Cues(list(dict.fromkeys(self.names + other.names)))
 
+    def known(self, cues: Mapping[str, float]) -> list[tuple[int, float]]:
+        """The row and value of each cue that has a row."""
+        return [(row, value) for name, value in cues.items() if (row := self._rows.get(name)) is not None]
+
     def vector(self, cues: Mapping[str, float]) -> tuple[NDArray[np.intp], Vector]:
-        known = [name for name in cues if name in self._rows]
-        return np.array([self._rows[name] for name in known], dtype=np.intp), np.array([cues[name] for name in known])
+        known = self.known(cues)
+        return np.array([row for row, _ in known], dtype=np.intp), np.array([value for _, value in known])
 
 
 @dataclass(frozen=True)

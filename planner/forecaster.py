@@ -1,9 +1,10 @@
 """The forecaster: a linear model of the next labels, which can therefore say why."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from planner.cues import HABITS, outlook, reason_for
 from planner.decision import Decision
@@ -18,6 +19,15 @@ NOTABLE = 0.1
 NO_REASON = "how often this label comes"
 
 
+class _Grounds(NamedTuple):
+    """What explains one label, as plain numbers: a dozen of them are quicker to add up than an array is to index."""
+
+    usual_text: float
+    cue_weights: list[float]
+    habit_weights: list[float]
+    usual_habits: list[float]
+
+
 @dataclass(frozen=True)
 class LinearForecaster:
     decision: Decision
@@ -30,32 +40,35 @@ class LinearForecaster:
     usual_habits: Vector
 
     @cached_property
-    def _usual_text(self) -> Vector:
-        grams = len(self.linear.features.vocabulary.terms)
-        return self.usual[:grams] @ self.linear.weights[:grams]
+    def _grounds(self) -> list[_Grounds]:
+        linear, grams = self.linear, len(self.linear.features.vocabulary.terms)
+        texts = self.usual[:grams] @ linear.weights[:grams]
+        columns = (texts, linear.cue_weights.T, self.habit_weights.T, self.usual_habits.T)
+        return [_Grounds(*each) for each in zip(*(column.tolist() for column in columns), strict=True)]
+
+    @cached_property
+    def _cues(self) -> list[tuple[str, float]]:
+        """Each cue's reason and usual value."""
+        names = self.linear.features.cues.names
+        return list(zip(map(reason_for, names), self.usual[len(self.usual) - len(names) :].tolist(), strict=True))
 
     def forecast(self, memory: Memory) -> tuple[Vector, tuple[str, ...]]:
         cues, text, habits = outlook(memory, self.decision.labels, self.shares)
-        features = self.linear.features
-        rows, values = features.vector(text, cues)
-        weights = self.linear.weights[rows]
-        logits = values @ weights + self.linear.bias + (habits * self.habit_weights).sum(axis=0)
+        known, by_text = self.linear.features.cues.known(cues), self.linear.text_logits(text)
+        logits = self.linear.cue_logits(known) + by_text + np.einsum("ij,ij->j", habits, self.habit_weights)
 
-        first = logits.argmax()
-        grams = len(features.vocabulary.terms)
-        cut = int((rows < grams).sum())
-        lifts: dict[str, float] = defaultdict(float)
-        if text:
-            lifts["the last utterance's words"] = values[:cut] @ weights[:cut, first] - self._usual_text[first]
-        cue_lifts = (values[cut:] - self.usual[rows[cut:]]) * weights[cut:, first]
-        for row, lift in zip(rows[cut:].tolist(), cue_lifts.tolist(), strict=True):
-            lifts[reason_for(features.cues.names[row - grams])] += lift
+        first = int(logits.argmax())
+        grounds = self._grounds[first]
+        lifts = {"the last utterance's words": by_text.item(first) - grounds.usual_text} if text else {}
+        for row, value in known:
+            reason, usual = self._cues[row]
+            lifts[reason] = lifts.get(reason, 0.0) + (value - usual) * grounds.cue_weights[row]
         if memory.habits.turns:
-            habit_lifts = (habits[:, first] - self.usual_habits[:, first]) * self.habit_weights[:, first]
-            for name, lift in zip(HABITS, habit_lifts.tolist(), strict=True):
-                lifts[name] += lift
-        reasons = sorted((name for name in lifts if lifts[name] >= NOTABLE), key=lambda name: -lifts[name])
-        return sigmoid(logits), tuple(reasons[:REASONS]) or (NO_REASON,)
+            rows = zip(HABITS, habits[:, first].tolist(), grounds.usual_habits, grounds.habit_weights, strict=True)
+            for reason, value, usual, weight in rows:
+                lifts[reason] = lifts.get(reason, 0.0) + (value - usual) * weight
+        strongest = sorted(lifts, key=lifts.__getitem__, reverse=True)[:REASONS]
+        return sigmoid(logits), tuple([reason for reason in strongest if lifts[reason] >= NOTABLE]) or (NO_REASON,)
 
     def dump(self) -> tuple[dict[str, Any], Arrays]:
         description, arrays = self.linear.dump()

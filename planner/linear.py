@@ -1,7 +1,8 @@
 """A linear model over text and cues, with an output for each label."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -23,9 +24,23 @@ class Linear:
         """With the half precision of its file, so that saving a model changes no result."""
         return cls(features, weights.astype(np.float16).astype(np.float32), bias)
 
+    @cached_property
+    def cue_weights(self) -> Vector:
+        return self.weights[len(self.features.vocabulary.terms) :].astype(np.float64)
+
+    def text_logits(self, text: str) -> NDArray[np.float32]:
+        rows, values = self.features.vocabulary.vector(text)
+        logits: NDArray[np.float32] = values.astype(np.float32).dot(self.weights.take(rows, axis=0))
+        return logits
+
+    def cue_logits(self, known: Sequence[tuple[int, float]]) -> Vector:
+        """With the bias."""
+        rows, values = zip(*known, strict=True) if known else ((), ())
+        logits: Vector = np.array(values).dot(self.cue_weights.take(rows, axis=0)) + self.bias
+        return logits
+
     def logits(self, text: str, cues: Mapping[str, float]) -> Vector:
-        rows, values = self.features.vector(text, cues)
-        return values @ self.weights[rows] + self.bias
+        return self.cue_logits(self.features.cues.known(cues)) + self.text_logits(text)
 
     def carried(self, wider: Features, prior: Vector) -> Vector:
         """Its weights, then a row for its bias, over more features and labels. A new label starts at its `prior`."""

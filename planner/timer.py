@@ -1,5 +1,6 @@
 """When the next utterance is due: two quantiles of the wait, each linear in a few cues."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -32,14 +33,18 @@ def timing_cues(memory: Memory, knows_end: bool) -> dict[str, float]:
     cues = {"base": 1.0, "length": min(spoken_length(last.text), 300) / 50}
     cues[f"ends with {last.text[-1:] if last.text[-1:] in '.。!！?？' else 'a word'}"] = 1.0
     cues |= dict.fromkeys(last.labels[:1], 1.0)
-    gaps = [gap for before, after in pairwise(turns[-13:]) if (gap := _gap(before, after, knows_end)) is not None]
+    gaps = _gaps(turns[-13:], knows_end)
     cues |= {"pace": median(gaps), "last gap": gaps[-1]} if gaps else {"no pace yet": 1.0}
-    return {f"{'pause' if knows_end else 'wait'}: {name}": value for name, value in cues.items()}
+    prefix = "pause: " if knows_end else "wait: "
+    return {prefix + name: value for name, value in cues.items()}
 
 
-def _gap(before: Turn, after: Turn, knows_end: bool) -> float | None:
-    since = before.end if knows_end else before.t
-    return None if since is None or after.t is None else min(max(after.t - since, 0.0), LONGEST_GAP)
+def _gaps(turns: Sequence[Turn], knows_end: bool) -> list[float]:
+    return [
+        0.0 if after.t < since else LONGEST_GAP if after.t > since + LONGEST_GAP else after.t - since
+        for before, after in pairwise(turns)
+        if (since := before.end if knows_end else before.t) is not None and after.t is not None
+    ]
 
 
 @dataclass(frozen=True)

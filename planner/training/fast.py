@@ -11,7 +11,8 @@ from sklearn.svm import LinearSVC
 
 from planner.decision import Decision
 from planner.fast import FastLabeller, context_cues
-from planner.features import Cues, Features, Vocabulary
+from planner.features import Cues, Features
+from planner.grams import Vocabulary
 from planner.linear import Linear
 from planner.scheme import Vector, halves, sigmoid
 from planner.training.examples import Example, Outcome, held_out, truth_matrix

@@ -6,8 +6,9 @@ import numpy as np
 
 from planner.cues import HABITS, outlook
 from planner.decision import Decision
-from planner.features import Cues, Features, Vocabulary
+from planner.features import Cues, Features
 from planner.forecaster import LinearForecaster
+from planner.grams import Vocabulary
 from planner.linear import Linear
 from planner.scheme import sigmoid
 from planner.training.examples import Example, Outcome, Script, gather, held_out, truth_matrix
