@@ -56,7 +56,7 @@ class Features:
     def extended(self, other: "Features") -> "Features":
         return Features(self.vocabulary.extended(other.vocabulary), self.cues.extended(other.cues))
 
-    def carry(self, weights: NDArray[np.float32], wider: "Features", labels: int) -> Vector:
+    def carry(self, weights: Vector, wider: "Features", labels: int) -> Vector:
         """Weights over these features, laid out for their extension and for further labels. New places hold zero."""
         carried = np.zeros((len(wider), labels))
         rows = np.r_[: len(self.vocabulary.terms), len(wider.vocabulary.terms) + np.arange(len(self.cues.names))]

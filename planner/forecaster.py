@@ -17,6 +17,7 @@ REASONS = 3
 NOTABLE = 0.1
 """An input is a reason once it lifts the first label's logit this far above where its usual value would."""
 NO_REASON = "how often this label comes"
+_EACH = np.ones(len(HABITS))
 
 
 class _Grounds(NamedTuple):
@@ -55,7 +56,7 @@ class LinearForecaster:
     def forecast(self, memory: Memory) -> tuple[Vector, tuple[str, ...]]:
         cues, text, habits = outlook(memory, self.decision.labels, self.shares)
         known, by_text = self.linear.features.cues.known(cues), self.linear.text_logits(text)
-        logits = self.linear.cue_logits(known) + by_text + np.einsum("ij,ij->j", habits, self.habit_weights)
+        logits = self.linear.cue_logits(known) + by_text + _EACH.dot(habits * self.habit_weights)
 
         first = int(logits.argmax())
         grounds = self._grounds[first]

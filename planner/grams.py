@@ -45,9 +45,11 @@ def _keys(text: str) -> NDArray[np.uint64]:
     """The keys of its `grams`, in order. Making no strings is several times faster."""
     text, longest = _spelt(text)
     codes = np.array(text, f"U{len(text) + longest}")  # Past the end are zeros, which only repeat a shorter n-gram.
-    keys = (np.ndarray((len(text), longest), np.uint32, codes, 0, (4, 4)) @ _PREFIXES[:longest, :longest]).ravel()
+    windows = np.ndarray((len(text), longest), np.uint32, codes, 0, (4, 4)).astype(np.uint64)
+    keys = windows.dot(_PREFIXES[:longest, :longest]).ravel()
     keys.sort()
-    is_first = np.ones(len(keys), bool)
+    is_first = np.empty(len(keys), bool)
+    is_first[0] = True
     np.not_equal(keys[1:], keys[:-1], is_first[1:])
     return np.asarray(keys[is_first])
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planner.features import Features
 from planner.scheme import Vector
@@ -16,21 +15,21 @@ from streams.weights import Arrays
 @dataclass(frozen=True)
 class Linear:
     features: Features
-    weights: NDArray[np.float32]
+    weights: Vector
     bias: Vector
 
     @classmethod
     def rounded(cls, features: Features, weights: Vector, bias: Vector) -> Self:
         """With the half precision of its file, so that saving a model changes no result."""
-        return cls(features, weights.astype(np.float16).astype(np.float32), bias)
+        return cls(features, weights.astype(np.float16).astype(np.float64), bias)
 
     @cached_property
     def cue_weights(self) -> Vector:
-        return self.weights[len(self.features.vocabulary.terms) :].astype(np.float64)
+        return self.weights[len(self.features.vocabulary.terms) :]
 
-    def text_logits(self, text: str) -> NDArray[np.float32]:
+    def text_logits(self, text: str) -> Vector:
         rows, values = self.features.vocabulary.vector(text)
-        logits: NDArray[np.float32] = values.astype(np.float32).dot(self.weights.take(rows, axis=0))
+        logits: Vector = values.dot(self.weights.take(rows, axis=0))
         return logits
 
     def cue_logits(self, known: Sequence[tuple[int, float]]) -> Vector:
@@ -54,5 +53,5 @@ class Linear:
     @classmethod
     def load(cls, description: dict[str, Any], arrays: Arrays) -> Self:
         features = Features.load(description, arrays)
-        weights = arrays["weights"].astype(np.float32).reshape(len(features), len(arrays["bias"]))
+        weights = arrays["weights"].astype(np.float64).reshape(len(features), len(arrays["bias"]))
         return cls(features, weights, arrays["bias"])

@@ -42,6 +42,8 @@ _ACCEPTED: dict[str, type[Utterance | State | End | Idle | Correction | Request]
     "sync": Sync,
     "minutes": MinutesRequest,
 }
+_FLAT = ("utterance", "state", "label", "plan")
+"""The commonest messages hold plain data already, which pydantic would take several times as long to copy."""
 _MSGPACK_MAP_OR_ARRAY = frozenset([*range(0x80, 0xA0), *range(0xDC, 0xE0)])
 
 
@@ -58,7 +60,10 @@ class BadInput(ValueError):
 
 def to_fields(message: Message) -> dict[str, Any]:
     """A message as plain data. Inputs leave out what they do not have; answers keep their nulls."""
-    return message.model_dump(exclude_none=isinstance(message, Sent))
+    fields = vars(message) if message.type in _FLAT else message.model_dump()
+    if isinstance(message, Sent):
+        return {name: value for name, value in fields.items() if value is not None}
+    return fields.copy()
 
 
 def encode(fields: Any, encoding: Encoding) -> bytes:

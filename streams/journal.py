@@ -171,10 +171,17 @@ class Journal:
     def _store_heads(self) -> None:
         if not self._changed:
             return
+        heads = [vars(head) for head in self._changed.values()]
         self._db.executemany(
-            "UPDATE sessions SET level = :level, encoding = :encoding, status = :status, cursor = :cursor, "
-            "seq = :seq, n = :n, arrived = :arrived, jobs = :jobs WHERE id = :id",
-            map(vars, self._changed.values()),
+            "UPDATE sessions SET level = :level, encoding = :encoding, cursor = :cursor, seq = :seq, n = :n, "
+            "arrived = :arrived WHERE id = :id",
+            heads,
+        )
+        # Apart, because setting these even to what they were would write their indexes' pages to disk again.
+        self._db.executemany(
+            "UPDATE sessions SET status = :status, jobs = :jobs "
+            "WHERE id = :id AND (status != :status OR jobs != :jobs)",
+            heads,
         )
 
 

@@ -70,6 +70,11 @@ class Link:
             # aiomqtt's own publish waits for each confirmation, which would make a batch cost a round trip apiece.
             self._unconfirmed[self._client._client.publish(topic, payload, qos=1).mid] = (topic, payload)
 
+    def push(self) -> None:
+        """Writes out what was published now, and not at the event loop's next turn."""
+        if self._client is not None:
+            self._client._client.loop_write()
+
     def retain(self, topic: str, payload: bytes) -> None:
         """Publishes a state that later subscribers get too. While disconnected it does nothing."""
         if self._client is not None:
@@ -158,11 +163,14 @@ class Link:
         )
         # aiomqtt acknowledges on receipt, and spends a task on each message. Its paho client need do neither.
         client._client.manual_ack_set(self._identity is not None)
+        client._client.disable_logger()
         client._client.on_message = self._on_message
         client._client.on_publish = self._on_publish
         return client
 
     async def _resume(self, client: aiomqtt.Client) -> None:
+        loop = asyncio.get_running_loop()
+        client._client.on_socket_register_write = lambda paho, *_: _write_soon(loop, paho)
         subscribed: set[str] = set()
         while missing := self._filters - subscribed:
             await self._subscribe(client, *missing)
@@ -199,6 +207,17 @@ class Link:
         self._unconfirmed.pop(mid, None)
         if not self._unconfirmed:
             self._confirmed.set()
+
+
+def _write_soon(loop: asyncio.AbstractEventLoop, paho: Paho) -> None:
+    """aiomqtt would first ask whether the socket has room, which takes longer than finding out by writing."""
+
+    def write() -> None:
+        paho.loop_write()
+        if paho.want_write() and (full := paho.socket()):
+            loop.add_writer(full.fileno(), write)
+
+    loop.call_soon(write)
 
 
 def _cause(error: aiomqtt.MqttError) -> str:

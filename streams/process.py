@@ -5,6 +5,7 @@ It tells the parent that it is ready with a line on standard output.
 """
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -101,6 +102,9 @@ def report_failure(sentence: str) -> None:
 
 async def stay_up(announcement: str) -> None:
     """Says that this process is ready, and waits to be cancelled by a signal or by the loss of its parent."""
+    # Sessions make few cycles, and looking for them among all that the models hold would keep stalling a worker.
+    gc.freeze()
+    gc.set_threshold(20_000)
     if is_supervised():
         threading.Thread(target=_stop_with_parent, name="parent watch", daemon=True).start()
         _report(_READY)

@@ -29,7 +29,10 @@ REVISABLE = 1_000
 
 
 class Logic(Protocol):
-    """What a kind of session does with speech. No I/O and no clock: all that it knows is in `memory`."""
+    """What a kind of session does with speech. No I/O and no clock: all that it knows is in `memory`.
+
+    It makes each result anew, for the session to number.
+    """
 
     memory: Any
     """A dataclass that pydantic can dump and restore."""
@@ -94,11 +97,11 @@ class Session:
 
     def handle(self, message: Input) -> list[Result]:
         """The results of one message. The same messages always give the same results."""
-        numbered = []
-        for result in self._results(self.identify(message)):
+        results = list(self._results(self.identify(message)))
+        for result in results:
             self._numbering.n += 1
-            numbered.append(result.model_copy(update={"session": self.name, "n": self._numbering.n}))
-        return numbered
+            vars(result).update(session=self.name, n=self._numbering.n)  # Nobody else has it yet, so it needs no copy.
+        return results
 
     def run(self, messages: Iterable[Input]) -> list[Result]:
         """The results of several messages, in order."""
@@ -134,7 +137,7 @@ class Session:
     def _done(self) -> list[Done]:
         count = 0 if self.jobs() else self._numbering.unanswered_ends
         self._numbering.unanswered_ends -= count
-        return [Done()] * count
+        return [Done() for _ in range(count)]
 
     def _correct(self, correction: Correction) -> Sequence[Result]:
         known = self._numbering

@@ -6,7 +6,7 @@ from typing import Any
 
 from streams.codec import to_fields
 from streams.journal import Journal
-from streams.messages import Input, Job, Rejected, Result, Segment, Status
+from streams.messages import Input, Job, Rejected, Result, Status
 from streams.session import Session
 
 SNAPSHOT_EVERY = 500
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def _has_segment(results: Iterable[Result]) -> bool:
-    return any(isinstance(result, Segment) for result in results)
+    return any(result.type == "segment" for result in results)
 
 
 class StoredSession:

@@ -87,6 +87,7 @@ class _Worker:
         replies, deliveries = self._intake.commit()
         for reply in replies:
             self._link.publish(self._topics.join(self._kind, reply.level, reply.type), reply.payload)
+        self._link.push()
         self._link.acknowledge(deliveries)
         if self._intake.owed_jobs:
             self.turned.set()
