@@ -10,7 +10,6 @@ from benchmarks.load import RACES, Sample
 from replay.demo import SAMPLES
 from streams.corpus import Recording, read_corpus
 from summarizer.baselines import lexrank
-from summarizer.meeting import digest_all
 
 Method = Callable[[Recording], object]
 
@@ -21,7 +20,7 @@ def _lexrank(recording: Recording) -> object:
 
 
 def _summaries(recording: Recording) -> object:
-    return [(each.extractive(), each.polished(final=True)) for each in digest_all(recording, summarizer.load_model())]
+    return summarizer.open_session(drafts=False).run(recording.messages())
 
 
 def _live(recording: Recording) -> object:

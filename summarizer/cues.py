@@ -1,6 +1,10 @@
 """Turns of phrase that do the same job in both languages, so that what is learnt in one carries to the other."""
 
 import re
+from functools import cache
+from typing import Any
+
+import re2
 
 from streams.text.language import Language
 
@@ -54,11 +58,11 @@ _CUES = {
     "negation": (r"\b(?:no|not|never)\b|n't\b", r"ない|ません|なかった|いいえ"),
     "we": (r"\b(?:we|our|us)\b", r"我々|われわれ|私たち|私達|うちの|弊社|当社"),
     "I": (r"\b(?:i|my|me)\b", r"私[はがのも、]|僕|ぼく|俺|わたし[はがのも、]"),
-    "you": (r"\b(?:you(?! know)|your)\b", r"あなた|皆さん|みなさん|ください|下さい|もらえ|いただけ"),
+    "you": (r"\b(?:you|your)\b", r"あなた|皆さん|みなさん|ください|下さい|もらえ|いただけ"),
     "number": (
-        r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|thirty|"
+        r"\p{Nd}|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|thirty|"
         r"forty|fifty|hundred|thousand|million|percent)\b",
-        r"\d|[二三四五六七八九十百千万億]",
+        r"\p{Nd}|[二三四五六七八九十百千万億]",
     ),
     "agreeing": (
         r"^(?:yeah|yes|yep|right|okay|exactly|sure|true|good|mm-hmm)\b",
@@ -66,16 +70,25 @@ _CUES = {
     ),
 }
 CUES = tuple(_CUES)
-_PATTERNS = {
-    "en": [re.compile(english) for english, _ in _CUES.values()],
-    "ja": [re.compile(japanese) for _, japanese in _CUES.values()],
-}
 
 
-def find_cues(text: str, language: Language) -> tuple[bool, ...]:
-    """Whether the text has each of `CUES`."""
-    text = text.lower().replace("’", "'")
-    return tuple(pattern.search(text) is not None for pattern in _PATTERNS[language])
+@cache
+def _patterns(language: Language) -> Any:
+    """RE2 finds them all in one pass."""
+    patterns = re2.Set.SearchSet()
+    for english, japanese in _CUES.values():
+        patterns.Add(japanese if language == "ja" else english)
+    patterns.Compile()
+    return patterns
+
+
+def find_cues(text: str, language: Language) -> bytearray:
+    """For each of `CUES`, 1 if the text has it."""
+    found = bytearray(len(CUES))
+    text = text.lower().replace("’", "'").replace("you know", "y know")  # That filler speaks to nobody.
+    for index in _patterns(language).Match(text.encode(errors="replace")) or ():
+        found[index] = 1
+    return found
 
 
 _LEAD_IN = r"(?:(?:では|それでは|じゃあ?|さて|はい|えー|ええと|そうだ|ところで|まず)、?)*"

@@ -13,8 +13,6 @@ from summarizer.remark import Remark
 from summarizer.selection import Point, choose, rank
 
 UNSUMMARISED_TAGS = frozenset({"chat", "meeting", "vague"})
-LOOP = 3
-"""A line that comes this many times in a row is a recogniser's loop."""
 
 
 class Judge(Protocol):
@@ -42,9 +40,11 @@ class Digest:
 
     @cached_property
     def speech(self) -> list[Remark]:
-        """The remarks that say something, each once."""
+        """The remarks that say something, each once. A line that comes three times in a row is a recogniser's loop."""
         texts = [remark.reading.spoken for remark in self.remarks]
-        seen = {text for index, text in enumerate(texts) if texts[index : index + LOOP] == [text] * LOOP}
+        seen = {
+            text for text, second, third in zip(texts, texts[1:], texts[2:], strict=False) if text == second == third
+        }
         speech = []
         for remark, text in zip(self.remarks, texts, strict=True):
             if text not in seen and not remark.reading.says_nothing:

@@ -1,117 +1,106 @@
 """Important utterances by boosted trees, over features that mean the same in any language and on any subject."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from math import inf, nan
+from math import nan
 
 import numpy as np
 
+from summarizer.cues import CUES
 from summarizer.forest import Forest, Vector
-from summarizer.reading import Reading
-from summarizer.remark import Remark
+from summarizer.reading import Reading, measures, term_keys
+from summarizer.remark import Remark, speaker_codes
 from summarizer.svm import CHAT_TAGS
-from summarizer.windows import Blocks, around, or_nan, shifted
+from summarizer.windows import Blocks, Places, around, shifted
 from summarizer.wording import Wording
 
 NEAR, FAR = 4, 20
+_NEIGHBOURS, _SIDES, _NEXT = np.array([-1, 1, 2]), np.array([-1, 1]), np.array([1])
+_SPANS = np.array([(-FAR, 0), (1, NEAR + 1), (1, FAR + 1)])
+_WORDING_SPANS = np.array([(-8, 0), (1, 9)])
+_TURN_STEPS = np.r_[-6:0, 1:7]
+_NEVER = 10**6
 
 
 def features(segment: Sequence[Remark]) -> Blocks:
     readings = [remark.reading for remark in segment]
-    length = np.array([reading.length for reading in readings], dtype=np.float64)
-    silent = np.array([reading.says_nothing for reading in readings], dtype=np.float64)
-    own = np.array([_own(remark, reading) for remark, reading in zip(segment, readings, strict=True)])
-    place = np.arange(len(segment))
-    neighbours = [shifted(column, step) for column in (length, own[:, 1], own[:, 2]) for step in (-1, 1, 2)]
-    means = [
-        around(column, *span)
-        for column in (length, silent, own[:, 1])
-        for span in ((-FAR, 0), (1, NEAR + 1), (1, FAR + 1))
-    ]
-    text = np.column_stack(
-        [own, _echoes(readings), place, place[::-1], length / (length.mean() + 1), *neighbours, *means]
+    places = np.arange(len(segment))
+    placed = np.array([_placed(remark) for remark in segment], dtype=np.float64).T
+    new_terms, rarity, frequent, follows_question, is_chat, start, end, pause = placed
+    length, is_question, terms, nouns, silent, verb, adjective, *_ = own = measures(readings)
+    text = np.vstack(
+        [
+            [length, new_terms, is_question, terms, nouns, terms / (length + 1), rarity, rarity / (terms + 0.01)],
+            [frequent, follows_question, silent, verb, adjective, is_chat],
+            own[-len(CUES) :],
+            _echoes(readings),
+            [places, places[::-1], length / (length.sum() / len(length) + 1)],
+            shifted(np.array([length, new_terms, is_question]), _NEIGHBOURS, places),
+            around(np.array([length, silent, new_terms]), _SPANS, places),
+        ]
     )
-    duration = np.array([or_nan(remark.end) - or_nan(remark.t) for remark in segment])
-    pause = np.array([or_nan(remark.pause) for remark in segment])
-    time = np.column_stack([duration, length / np.maximum(duration, 0.1), pause, shifted(pause, 1)])
-    return Blocks(text, time, _turn_taking(segment, length, silent))
+    duration = end - start
+    time = np.array([duration, length / np.maximum(duration, 0.1), pause, *shifted(pause[None], _NEXT, places)])
+    return Blocks(text.T, time.T, _turn_taking(segment, length, silent, places).T)
 
 
 def wording_features(scores: Vector) -> Vector:
-    known = np.nan_to_num(scores)
-    columns = np.column_stack(
-        [scores, shifted(known, -1), shifted(known, 1), around(known, -8, 0), around(known, 1, 9)]
-    )
-    return np.where(np.isnan(scores)[:, None], nan, columns)
+    unknown, places = np.isnan(scores), np.arange(len(scores))
+    known = np.where(unknown, 0, scores)[None]
+    rows = np.concatenate([known, shifted(known, _SIDES, places), around(known, _WORDING_SPANS, places)])
+    return np.where(unknown, nan, rows).T
 
 
-def _own(remark: Remark, reading: Reading) -> tuple[float, ...]:
-    nouns = len({token.lemma for token in reading.tokens if token.part == "noun"} & reading.terms)
-    terms = len(reading.terms)
+def _placed(remark: Remark) -> tuple[float, ...]:
     return (
-        reading.length,
         remark.new_terms,
-        reading.is_question,
-        terms,
-        nouns,
-        terms / (reading.length + 1),
         remark.rarity,
-        remark.rarity / (terms + 0.01),
         remark.has_frequent_word,
         remark.follows_question,
-        reading.says_nothing,
-        "verb" in reading.parts,
-        "adjective" in reading.parts,
         not CHAT_TAGS.isdisjoint(remark.tags),
-        *reading.cues,
+        nan if remark.t is None else remark.t,
+        nan if remark.end is None else remark.end,
+        nan if remark.pause is None else remark.pause,
     )
 
 
 def _echoes(readings: Sequence[Reading]) -> Vector:
     """How many of each utterance's terms were said just before, are taken up after, and run through the segment."""
-    places: dict[str, list[int]] = {}
-    for index, reading in enumerate(readings):
-        for term in reading.terms:
-            places.setdefault(term, []).append(index)
-    rows = [[0] * 8 for _ in readings]
-    for indexes in places.values():
-        gaps = [inf, *(after - before for before, after in pairwise(indexes)), inf]
-        for order, index in enumerate(indexes):
-            row, back, ahead = rows[index], gaps[order], gaps[order + 1]
-            row[0] += back <= NEAR
-            row[1] += back <= FAR
-            row[2] += ahead <= NEAR
-            row[3] += ahead <= FAR
-            row[4] += ahead <= FAR < back
-            row[5] += order == 0
-            row[6] += min(len(indexes) - 1, 10)
-            row[7] += min(len(indexes) - 1 - order, 10) * (back > FAR)
-    return np.array(rows, dtype=np.float64)
+    keys, counts = term_keys(readings)
+    by_term = keys.argsort(kind="stable")
+    keys, said_at = keys[by_term], np.arange(len(readings)).repeat(counts)[by_term]
+    gaps = np.full(len(keys) + 1, _NEVER)
+    gaps[1:-1] = np.where(keys[1:] == keys[:-1], said_at[1:] - said_at[:-1], _NEVER)
+    back, ahead, order = gaps[:-1], gaps[1:], np.arange(len(keys))
+    earlier, later = order - keys.searchsorted(keys), keys.searchsorted(keys, "right") - 1 - order
+    is_fresh = back > FAR
+    rows = (
+        back <= NEAR,
+        ~is_fresh,
+        ahead <= NEAR,
+        ahead <= FAR,
+        (ahead <= FAR) & is_fresh,
+        earlier == 0,
+        np.minimum(earlier + later, 10),
+        np.minimum(later, 10) * is_fresh,
+    )
+    return np.array([np.bincount(said_at, row, len(readings)) for row in rows], dtype=np.float64)
 
 
-def _turn_taking(segment: Sequence[Remark], length: Vector, silent: Vector) -> Vector:
-    if all(remark.speaker is None for remark in segment):
-        return np.full((len(segment), 9), nan)
-    codes: dict[str | None, int] = {}
-    speaker = np.array([codes.setdefault(remark.speaker, len(codes)) for remark in segment], dtype=np.float64)
-    spoken: Counter[float] = Counter()
-    for code, amount in zip(speaker.tolist(), length.tolist(), strict=True):
-        spoken[code] += amount
-    share = np.array([spoken[code] for code in speaker.tolist()]) / (length.sum() + 1)
-
-    def total(values: Vector, steps: range, same: bool) -> Vector:
-        parts = [shifted(values, step) * ((shifted(speaker, step) == speaker) == same) for step in steps]
-        return np.asarray(np.nansum(parts, axis=0))
-
-    spans = (range(-6, 0), range(1, 7))
-    return np.column_stack(
+def _turn_taking(segment: Sequence[Remark], length: Vector, silent: Vector, places: Places) -> Vector:
+    speaker = speaker_codes(segment)
+    if not speaker.any():
+        return np.full((9, len(segment)), nan)
+    near = shifted(np.array([speaker, length, silent]), _TURN_STEPS, places).reshape(3, len(_TURN_STEPS), -1)
+    same = near[0] == speaker
+    lengths, silences = np.fmax(near[1:], 0)
+    own, others, responses = lengths * same, lengths * ~same, silences * ~same
+    return np.array(
         [
-            share,
-            *(shifted(speaker, step) == speaker for step in (-1, 1)),
-            *(total(length, steps, same) for steps in spans for same in (True, False)),
-            *(total(silent, steps, same=False) for steps in (range(-3, 0), range(1, 4))),
+            np.bincount(speaker, length)[speaker] / (length.sum() + 1),
+            same[5],
+            same[6],
+            *(each.sum(axis=0) for each in (own[:6], others[:6], own[6:], others[6:], responses[3:6], responses[6:9])),
         ]
     )
 
@@ -122,5 +111,4 @@ class Importance:
     wording: Wording
 
     def scores(self, segment: Sequence[Remark]) -> Vector:
-        worded = wording_features(np.array([self.wording.score(remark.reading) for remark in segment]))
-        return self.forest.logits(np.hstack([*features(segment), worded]))
+        return self.forest.logits(np.hstack([*features(segment), wording_features(self.wording.scores(segment))]))

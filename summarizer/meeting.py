@@ -9,7 +9,6 @@ from streams.messages import Correction, Error, Generated, Job, Result, Segment,
 from streams.session import REVISABLE, Session
 from summarizer.abstractive.briefs import job_for
 from summarizer.digest import Digest, Judge
-from summarizer.reading import read
 from summarizer.remark import Remark
 from summarizer.segmenter import Scorer, Segmenter, Undecided
 from summarizer.titles import title
@@ -54,9 +53,9 @@ class Memory:
 class Meeting:
     version = 1
 
-    def __init__(self, model: Model, granularity: float = 1.0, abstractive: bool = False) -> None:
+    def __init__(self, model: Model, granularity: float = 1.0, abstractive: bool = False, drafts: bool = True) -> None:
         self.memory = Memory()
-        self._abstractive = abstractive
+        self._abstractive, self._drafts = abstractive, drafts
         self._judge = model.judge
         self._segmenter = Segmenter(model.boundaries, granularity)
 
@@ -75,6 +74,7 @@ class Meeting:
         stretch, remark, following = self._find(id)
         counted = set(remark.reading.content)
         remark.text = utterance.text
+        remark.forget()
         remark.end = remark.end if utterance.end is None else utterance.end
         self._count_words(remark, counted)
         if following:
@@ -137,7 +137,7 @@ class Meeting:
         return (remark for stretch in reversed(self.memory.stretches) for remark in reversed(stretch.remarks))
 
     def _count_words(self, remark: Remark, counted: set[str]) -> None:
-        words, reading = self.memory.words, read(remark.text)
+        words, reading = self.memory.words, remark.reading
         words.add(word for word in dict.fromkeys(reading.content) if word not in counted)
         counts = sorted(words.counts[term] for term in reading.terms)
         remark.has_frequent_word = words.any_frequent(reading.content)
@@ -172,7 +172,8 @@ class Meeting:
 
     def _draft(self, force: bool = False) -> Sequence[Result]:
         stretch = self.memory.stretches[-1]
-        if not force and len(stretch.remarks) < max(stretch.drafted + FIRST_DRAFT, stretch.drafted * DRAFT_GROWTH):
+        has_grown = len(stretch.remarks) >= max(stretch.drafted + FIRST_DRAFT, stretch.drafted * DRAFT_GROWTH)
+        if not (self._drafts and (force or has_grown)):
             return []
         stretch.drafted = len(stretch.remarks)
         return self._summarise(stretch)
@@ -187,7 +188,10 @@ class Meeting:
             stretch.has_had_job = True
             self.memory.serial += 1
             self.memory.jobs[stretch.number] = job_for(digest, self.memory.serial)
-        return [digest.extractive(), digest.polished(final=True)]
+        summaries = [digest.extractive(), digest.polished(final=True)]
+        for remark in stretch.remarks:
+            remark.forget()
+        return summaries
 
     def digest(self, stretch: Stretch) -> Digest:
         return Digest(stretch.number, stretch.topic, stretch.title, tuple(stretch.remarks), self._judge)
@@ -206,12 +210,11 @@ class _Transcriber(Meeting):
     """A meeting that keeps its closed segments whole, in place of publishing their summaries."""
 
     def __init__(self, model: Model, granularity: float) -> None:
-        super().__init__(model, granularity)
+        super().__init__(model, granularity, drafts=False)
         self.closed: dict[int, Stretch] = {}
 
     def _summarise(self, stretch: Stretch) -> Sequence[Result]:
-        if stretch.closed:
-            self.closed[stretch.number] = stretch
+        self.closed[stretch.number] = stretch
         return []
 
 

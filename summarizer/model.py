@@ -58,10 +58,17 @@ def _load_part(description: dict[str, Any], arrays: Arrays) -> Any:
 
 
 def open_session(
-    name: str = "", model: Model | str | Path | None = None, *, granularity: float = 1.0, abstractive: bool = False
+    name: str = "",
+    model: Model | str | Path | None = None,
+    *,
+    granularity: float = 1.0,
+    abstractive: bool = False,
+    drafts: bool = True,
 ) -> Session:
     """A meeting with no broker: `handle` each message and get the results that the service would publish.
 
     With `abstractive`, each segment leaves one of the session's `jobs`: `handle` what a `Writer` makes of it.
+    Without `drafts`, only closed segments are summarised, in half the time.
     """
-    return Session(name, Meeting(model if isinstance(model, Model) else load_model(model), granularity, abstractive))
+    loaded = model if isinstance(model, Model) else load_model(model)
+    return Session(name, Meeting(loaded, granularity, abstractive, drafts))

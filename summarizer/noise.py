@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _LOOP = re.compile(r"(\D{1,60}?)\1{3,}")
+_SHORT_LOOP = re.compile(r"(\D{1,5}?)\1\1\1")
 _SOUND = re.compile(
     r"[\[［【(（]\s*(?:音楽|拍手|笑い?声?|無音|music|applause|laughter|silence|blank_audio|inaudible)\s*[\]］】)）]|♪",
     re.I,
@@ -35,9 +36,20 @@ _JAPANESE = sorted(word for word in _WORDS if not word.isascii())
 
 def denoise(text: str) -> str:
     """The text without phantom phrases, and with each loop said once. If it was mostly a loop, nothing."""
-    text = _PHANTOM.sub("", _SOUND.sub("", text))
-    once = _LOOP.sub(lambda loop: loop[1] if any(map(str.isalpha, loop[1])) else loop[0], f"{text} ")
-    return "" if len(text) > 20 and 2 * len(once) < len(text) else " ".join(once.split())
+    once = text = _PHANTOM.sub("", _SOUND.sub("", text))
+    if _may_loop(spaced := f"{text} "):
+        once = _LOOP.sub(lambda loop: loop[1] if any(map(str.isalpha, loop[1])) else loop[0], spaced)
+        if len(text) > 20 and 2 * len(once) < len(text):
+            return ""
+    return " ".join(once.split())
+
+
+def _may_loop(text: str) -> bool:
+    """Ten times as fast as `_LOOP`. A loop of six characters or more holds one of these samples, and its return."""
+    for start in range(0, len(text) - 13, 11):
+        if text.find(text[start : start + 8], start + 6, start + 68) >= 0:
+            return True
+    return _SHORT_LOOP.search(text) is not None
 
 
 def is_backchannel(text: str) -> bool:

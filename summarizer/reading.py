@@ -1,12 +1,18 @@
 """What can be read from an utterance's text alone."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from array import array
+from collections.abc import Sequence
+from functools import lru_cache
+from struct import Struct
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from streams.text.language import Language, language_of, spoken_length
-from streams.text.token import Part, Token
+from streams.text.token import CONTENT, Part, Token
 from streams.text.tokenizer import tokenize
-from summarizer.cues import find_cues
+from summarizer.cues import CUES, find_cues
 from summarizer.marks import unmark
 from summarizer.noise import denoise, is_backchannel
 
@@ -20,8 +26,7 @@ LIGHT_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     text: str
     """The speech with no marks, nothing that stood inside one, and no recogniser's noise."""
 
@@ -41,32 +46,60 @@ class Reading:
     is_question: bool
     final_mark: str
     says_nothing: bool
+    cues: Sequence[int]
+    measures: bytes
+    term_keys: bytes
+    wording: dict[object, float]
+    """The scores that wording models have given it."""
 
-    @cached_property
-    def cues(self) -> tuple[bool, ...]:
-        return find_cues(self.text, self.language)
+
+_MEASURES = Struct(f"{7 + len(CUES)}f")
 
 
-@lru_cache(maxsize=4_096)
+def measures(readings: Sequence[Reading]) -> NDArray[np.float64]:
+    """Rows of length, is a question, terms, nouns, says nothing, has a verb, has an adjective, and each of `CUES`.
+
+    Every draft needs them again, so each reading keeps its own packed.
+    """
+    packed = np.frombuffer(b"".join([reading.measures for reading in readings]), np.float32)
+    return packed.reshape(len(readings), -1).T.astype(np.float64, order="C")
+
+
+def term_keys(readings: Sequence[Reading]) -> tuple[NDArray[np.int64], list[int]]:
+    """Every reading's terms as numbers, end to end, and how many each has."""
+    packed = b"".join([reading.term_keys for reading in readings])
+    return np.frombuffer(packed, np.int64), [len(reading.terms) for reading in readings]
+
+
+@lru_cache(maxsize=2_048)
 def read(text: str) -> Reading:
     plain, marks, final_mark = unmark(text)
     plain = denoise(plain)
     spoken = denoise(unmark(text, keep="L").text) if "L" in marks else plain
     tokens = tuple(tokenize(plain))
-    content = tuple(token.lemma for token in tokens if token.is_content)
-    parts = {token.part for token in tokens}
+    content = tuple([lemma for _, lemma, part in tokens if part in CONTENT])
+    terms = frozenset([word for word in content if word not in LIGHT_WORDS and (len(word) > 1 or not word.isascii())])
+    nouns = terms.intersection([lemma for _, lemma, part in tokens if part == "noun"])
+    parts = {part for _, _, part in tokens}
     if "F" in marks:
         parts.add("filler")
+    language, length, says_nothing = language_of(spoken), spoken_length(plain), is_backchannel(spoken)
+    is_question, cues = "Q" in marks or "?" in plain or "？" in plain, find_cues(plain, language)
+    measured = (length, is_question, len(terms), len(nouns), says_nothing, "verb" in parts, "adjective" in parts)
     return Reading(
         text=plain,
         spoken=spoken,
-        language=language_of(spoken),
+        language=language,
         tokens=tokens,
         content=content,
-        terms=frozenset(word for word in content if word not in LIGHT_WORDS and (len(word) > 1 or not word.isascii())),
+        terms=terms,
         parts=frozenset(parts),
-        length=spoken_length(plain),
-        is_question="Q" in marks or "?" in plain or "？" in plain,
+        length=length,
+        is_question=is_question,
         final_mark=final_mark,
-        says_nothing=is_backchannel(spoken),
+        says_nothing=says_nothing,
+        cues=cues,
+        measures=_MEASURES.pack(*measured, *cues),
+        term_keys=array("q", map(hash, terms)).tobytes(),
+        wording={},
     )

@@ -1,11 +1,19 @@
 """An utterance in its place in a meeting."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
+from streams.text.sentences import split
 from summarizer.reading import Reading, read
 
+LONG_TURN = 110
 
-@dataclass(slots=True)
+
+@dataclass
 class Remark:
     """From `number` on, its fields are what the meeting knew when it was said, which no later speech can change."""
 
@@ -30,6 +38,24 @@ class Remark:
     rarity: float = 0.0
     """The sum, over its terms, of one over how often each had been said."""
 
-    @property
+    @cached_property
     def reading(self) -> Reading:
         return read(self.text)
+
+    @cached_property
+    def pieces(self) -> "Sequence[Remark]":
+        """A long turn as its sentences, each under the turn's id, so that a summary can take just one."""
+        if self.reading.length <= LONG_TURN or self.reading.final_mark:
+            return ()
+        return [replace(self, text=text) for text in split(self.reading.spoken)]
+
+    def forget(self) -> None:
+        """Drops what was worked out from its text, which has changed or is unlikely to be needed again."""
+        for name in ("reading", "pieces"):
+            vars(self).pop(name, None)
+
+
+def speaker_codes(remarks: Sequence[Remark]) -> NDArray[np.intp]:
+    """A number for each one's speaker: 0 where that is unknown."""
+    codes: dict[str | None, int] = {None: 0}
+    return np.array([codes.setdefault(remark.speaker, len(codes)) for remark in remarks])

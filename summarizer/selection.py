@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import sqrt
+from itertools import chain
+from math import inf, sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
 from streams.text.language import spoken_length
@@ -25,19 +27,22 @@ class Point(NamedTuple):
 
 def rank(sentences: Sequence[Sentence], importance: Mapping[int, float]) -> list[Point]:
     """The sentences that name anything, best first. `importance` is each remark's logit, by id."""
-    counts = Counter(term for sentence in sentences for term in sentence.terms)
-    central = [sum(min(counts[term] - 1, 6) for term in s.terms) / sqrt(len(s.terms) + 2) for s in sentences]
+    counts = Counter(chain.from_iterable([sentence.terms for sentence in sentences]))
+    shared = {term: count - 1 if count < 7 else 6 for term, count in counts.items()}.__getitem__
+    named = [sentence for sentence in sentences if sentence.terms]
+    central = [sum(map(shared, sentence.terms)) / sqrt(len(sentence.terms) + 2) for sentence in named]
     most_central = max(central, default=0) or 1
     points = []
-    for sentence, centrality in zip(sentences, central, strict=True):
-        readings = [remark.reading for remark in sentence.remarks]
-        merit = max(importance[id] for id in sentence.sources) + 1.0 * centrality / most_central
-        merit += 0.7 * any(reading.cues[_DECIDING] for reading in readings)
-        merit -= 0.7 * readings[-1].is_question + 0.8 * sentence.is_unfinished
-        merit -= max(sum(reading.length for reading in readings) - LONG, 0) / LONG
-        if sentence.terms:
-            points.append(Point(sentence, merit))
-    return sorted(points, key=lambda point: -point.merit)
+    for sentence, centrality in zip(named, central, strict=True):
+        merit, deciding, length = -inf, 0, 0
+        for remark in sentence.remarks:
+            merit = max(merit, importance[remark.id])
+            deciding |= remark.reading.cues[_DECIDING]
+            length += remark.reading.length
+        merit += centrality / most_central + 0.7 * deciding
+        merit -= 0.7 * sentence.remarks[-1].reading.is_question + 0.8 * sentence.is_unfinished
+        points.append(Point(sentence, merit - (length - LONG) / LONG if length > LONG else merit))
+    return sorted(points, key=attrgetter("merit"), reverse=True)
 
 
 def distinct(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

@@ -11,9 +11,10 @@ from streams.messages import Job, Passage
 from streams.progress import track
 from streams.text.language import language_of
 from streams.text.pretrained import fetch, passing_cache, quiet_transformers
+from streams.text.sentences import split
 from summarizer.abstractive.grounding import invented_names
 from summarizer.abstractive.writer import Writer, windows
-from summarizer.polish import join_sentences, split
+from summarizer.polish import join_sentences
 from summarizer.polish.english import unspelt
 from summarizer.reading import read
 from summarizer.references import Summarised

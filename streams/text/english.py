@@ -4,7 +4,8 @@ import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
+
+from Stemmer import Stemmer
 
 from streams.text.token import Part, Token
 
@@ -19,6 +20,7 @@ _CLOSED: dict[Part, str] = {
     "haven hasn won wouldn couldn shouldn gonna okay ok yeah yep yes kay alright right huh oh ah",
 }
 _CLOSED_PARTS = {word: part for part, words in _CLOSED.items() for word in words.split()}
+_STEMMER = Stemmer("english", 0)
 
 
 @cache
@@ -29,24 +31,17 @@ def _lexicon() -> dict[str, str]:
     return {row[0]: row[1][:2] for row in rows}
 
 
-@cache
-def _stemmer() -> Any:
-    from snowballstemmer.english_stemmer import EnglishStemmer
-
-    return EnglishStemmer()
-
-
 @lru_cache(maxsize=50_000)
 def _token(surface: str) -> Token:
     if not surface[0].isalnum():
         return Token(surface, surface, "symbol")
-    word = re.split("['’]", surface.lower())[0]
+    word = surface.lower().replace("’", "'").partition("'")[0]
     part = _CLOSED_PARTS.get(word) or _PENN.get(_lexicon().get(word, "NN"), "other")
-    return Token(surface, _stemmer().stemWord(word), part)
+    return Token(surface, _STEMMER.stemWord(word), part)
 
 
 def tokenize(text: str) -> list[Token]:
-    return [_token(surface) for surface in _WORD.findall(text)]
+    return list(map(_token, _WORD.findall(text)))
 
 
 def is_word(word: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Part = Literal["noun", "verb", "adjective", "demonstrative", "conjunction", "filler", "symbol", "other"]
+CONTENT = frozenset(("noun", "verb", "adjective"))
 
 
 class Token(NamedTuple):
@@ -14,4 +15,4 @@ class Token(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        return self.part in ("noun", "verb", "adjective")
+        return self.part in CONTENT

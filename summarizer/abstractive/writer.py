@@ -7,10 +7,11 @@ from itertools import chain
 from streams.errors import ModelError
 from streams.messages import Generated, Job, Passage
 from streams.text.language import Language, language_of
+from streams.text.sentences import split
 from summarizer.abstractive.checkpoint import DEFAULTS, Checkpoint
 from summarizer.abstractive.generators import Generator, LocalGenerator, RemoteGenerator
 from summarizer.abstractive.grounding import support
-from summarizer.polish import join_sentences, split
+from summarizer.polish import join_sentences
 from summarizer.reading import read
 from summarizer.selection import SAME
 

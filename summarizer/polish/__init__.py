@@ -1,5 +1,5 @@
 """Spoken fragments to written sentences, only by joining and tidying."""
 
-from summarizer.polish.sentences import Sentence, join_sentences, sentences, split
+from summarizer.polish.sentences import Sentence, join_sentences, sentences
 
-__all__ = ["Sentence", "join_sentences", "sentences", "split"]
+__all__ = ["Sentence", "join_sentences", "sentences"]

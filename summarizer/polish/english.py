@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from streams.text.english import is_word
+from streams.text.sentences import split
 
 _FILLER = re.compile(
     r"(?:(?<![\w'])([\w']+)(,?) )?(?:(?<![\w'-])(?:[Uu]h-huh|[Mm]m-hmm|[Uu][hm]m?|[Ee]rm?|[Ee]h|[Aa]h|[Hh]m+|mm+|Mm)"
@@ -40,7 +41,7 @@ _ASKING = re.compile(
 def tidy(fragments: Sequence[str], is_question: bool) -> str:
     """One speaker's consecutive fragments as written sentences."""
     text = unspelt(" ".join(fragments))
-    parts = split(text)
+    parts = split(text, "en")
     written = (_sentence(part, is_question and part is parts[-1], index == 0) for index, part in enumerate(parts))
     return " ".join(filter(None, written))
 
@@ -48,10 +49,6 @@ def tidy(fragments: Sequence[str], is_question: bool) -> str:
 def unspelt(text: str) -> str:
     """Transcribers' `T_V_` as TV."""
     return _SPELT.sub(lambda letters: letters[0].replace("_", ""), text)
-
-
-def split(text: str) -> list[str]:
-    return re.split(r"(?<=[.?!])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|No|vs)\.)(?<!Mrs\.)\s+(?=[A-Z])", text)
 
 
 def is_unfinished(text: str) -> bool:

@@ -94,11 +94,6 @@ def tidy(fragments: Sequence[str], is_question: bool) -> str:
     )
 
 
-def split(text: str) -> list[str]:
-    """A text's sentences. A full stop inside a quotation ends none."""
-    return re.findall(r"(?:「[^」]{0,300}」|[^。？！])+[。？！]*", text)
-
-
 @lru_cache(maxsize=4_096)
 def is_unfinished(text: str) -> bool:
     """Whether the text stops at a comma or a particle that calls for more."""

@@ -1,36 +1,29 @@
 """Rejoining what a speaker said in pieces."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from functools import lru_cache
+from typing import NamedTuple
 
-from streams.text.language import language_of
 from summarizer.polish import english, japanese
 from summarizer.remark import Remark
 
 MOST_FRAGMENTS = 5
-LONG_TURN = 110
 LONGEST_PAUSE = 8.0
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     """Consecutive remarks of one speaker, with nothing between them but other people's back-channels."""
 
     remarks: tuple[Remark, ...]
+    terms: frozenset[str]
     place: int
     """Its place among its segment's sentences."""
 
-    @cached_property
+    @property
     def text(self) -> str:
         readings = [remark.reading for remark in self.remarks]
-        tidy = japanese.tidy if any(reading.language == "ja" for reading in readings) else english.tidy
-        return tidy([reading.spoken for reading in readings], readings[-1].is_question)
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset().union(*(remark.reading.terms for remark in self.remarks))
+        is_japanese = any(reading.language == "ja" for reading in readings)
+        return _tidy(tuple(reading.spoken for reading in readings), is_japanese, readings[-1].is_question)
 
     @property
     def sources(self) -> tuple[int, ...]:
@@ -45,24 +38,22 @@ class Sentence:
         return _goes_on(self.remarks[-1])
 
 
+@lru_cache(maxsize=1_024)
+def _tidy(fragments: tuple[str, ...], is_japanese: bool, is_question: bool) -> str:
+    return (japanese.tidy if is_japanese else english.tidy)(fragments, is_question)
+
+
 def sentences(segment: Sequence[Remark]) -> list[Sentence]:
-    groups: list[list[Remark]] = []
-    for remark in chain.from_iterable(map(_pieces, segment)):
-        if remark.reading.says_nothing:
-            continue
-        if groups and len(groups[-1]) < MOST_FRAGMENTS and _continues(groups[-1][-1], remark):
-            groups[-1].append(remark)
-        else:
-            groups.append([remark])
-    return [Sentence(tuple(group), place) for place, group in enumerate(groups)]
-
-
-def _pieces(remark: Remark) -> list[Remark]:
-    """A long turn as its sentences, each under the turn's id, so that a summary can take just one."""
-    reading = remark.reading
-    if reading.length <= LONG_TURN or reading.final_mark:
-        return [remark]
-    return [replace(remark, text=text) for text in split(reading.spoken)]
+    found: list[Sentence] = []
+    for turn in segment:
+        for remark in turn.pieces or (turn,):
+            if remark.reading.says_nothing:
+                continue
+            if found and len((last := found[-1]).remarks) < MOST_FRAGMENTS and _continues(last.remarks[-1], remark):
+                found[-1] = Sentence((*last.remarks, remark), last.terms | remark.reading.terms, last.place)
+            else:
+                found.append(Sentence((remark,), remark.reading.terms, len(found)))
+    return found
 
 
 def _continues(before: Remark, remark: Remark) -> bool:
@@ -81,11 +72,6 @@ def _goes_on(remark: Remark) -> bool:
     if reading.final_mark:
         return reading.final_mark == "+"
     return (japanese.is_unfinished if reading.language == "ja" else english.is_unfinished)(reading.spoken)
-
-
-def split(text: str) -> list[str]:
-    """A text's sentences, in whichever language it is."""
-    return [part.strip() for part in (japanese.split if language_of(text) == "ja" else english.split)(text)]
 
 
 def join_sentences(texts: Iterable[str]) -> str:

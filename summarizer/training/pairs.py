@@ -8,9 +8,10 @@ from typing import NamedTuple
 from streams.corpus import Recording
 from streams.progress import track
 from streams.text.language import language_of
+from streams.text.sentences import split
 from summarizer.abstractive.briefs import related
 from summarizer.abstractive.grounding import unsupported
-from summarizer.polish import Sentence, join_sentences, sentences, split
+from summarizer.polish import Sentence, join_sentences, sentences
 from summarizer.reading import read
 from summarizer.references import references_of, summarised
 from summarizer.selection import in_order
