@@ -1,12 +1,9 @@
 """Turns of phrase that do the same job in both languages, so that what is learnt in one carries to the other."""
 
 import re
-from functools import cache
-from typing import Any
-
-import re2
 
 from streams.text.language import Language
+from summarizer.patterns import Patterns
 
 _CUES = {
     "new topic": (
@@ -70,23 +67,17 @@ _CUES = {
     ),
 }
 CUES = tuple(_CUES)
-
-
-@cache
-def _patterns(language: Language) -> Any:
-    """RE2 finds them all in one pass."""
-    patterns = re2.Set.SearchSet()
-    for english, japanese in _CUES.values():
-        patterns.Add(japanese if language == "ja" else english)
-    patterns.Compile()
-    return patterns
+_PATTERNS = {
+    "en": Patterns(english for english, _ in _CUES.values()),
+    "ja": Patterns(japanese for _, japanese in _CUES.values()),
+}
 
 
 def find_cues(text: str, language: Language) -> bytearray:
     """For each of `CUES`, 1 if the text has it."""
     found = bytearray(len(CUES))
     text = text.lower().replace("’", "'").replace("you know", "y know")  # That filler speaks to nobody.
-    for index in _patterns(language).Match(text.encode(errors="replace")) or ():
+    for index in _PATTERNS[language].found_in(text):
         found[index] = 1
     return found
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from summarizer.patterns import Patterns
+
 _LOOP = re.compile(r"(\D{1,60}?)\1{3,}")
 _SHORT_LOOP = re.compile(r"(\D{1,5}?)\1\1\1")
 _SOUND = re.compile(
@@ -14,12 +16,13 @@ _PHANTOM = re.compile(
     r"(?:(?:最後まで)?ご(?:視聴|覧)(?:いただき(?:まして)?|頂き)?、?ありがとうございま(?:した|す)"
     r"|(?:よろしければ|ぜひ)?(?:高評価[と、]?)?チャンネル登録(?:[と、]?高評価)?[をも]?(?:よろしく)?お願い(?:いた)?します"
     r"|次(?:の動画|回)で(?:また)?お会いしましょう|字幕(?:作成|提供|視聴)[^。]*"
-    r"|\bthanks?(?: you)?(?: so much| all)? for watching(?=\s*(?:[.!]|$))"
+    r"|\bthanks?(?: you)?(?: so much| all)? for watching\s*(?:[.!]|$)"
     r"|\b(?:please (?:like and )?|don't forget to (?:like and )?|like and )subscribe"
-    r"(?: to (?:my|our|the) channel)?(?=\s*(?:[.!]|$))"
+    r"(?: to (?:my|our|the) channel)?\s*(?:[.!]|$)"
     r"|\bsee you in the next video|^(?:subtitles|captions|captioned|transcribed) by .*)[。.!！]*",
     re.I,
 )
+_INVENTED = Patterns(f"(?i){each.pattern}" for each in (_SOUND, _PHANTOM))
 _RESPONSES = (
     "はい はあ ええ うん うーん ううん ふーん ふん ふう へえ へー ほう ほお おお おー ああ あー あ え えー "
     "えーと えーっと えっと ん んー ー っ ぇ そう そっか です でした だ ね ねえ よ か な なあ なるほど "
@@ -31,12 +34,15 @@ _RESPONSES = (
     "sorry like"
 )
 _WORDS = frozenset(_RESPONSES.split())
-_JAPANESE = sorted(word for word in _WORDS if not word.isascii())
+_JAPANESE = tuple(word for word in _WORDS if not word.isascii())
+_RUN = re.compile(r"[^\W_]+")
 
 
 def denoise(text: str) -> str:
     """The text without phantom phrases, and with each loop said once. If it was mostly a loop, nothing."""
-    once = text = _PHANTOM.sub("", _SOUND.sub("", text))
+    if _INVENTED.found_in(text):
+        text = _PHANTOM.sub("", _SOUND.sub("", text))
+    once = text
     if _may_loop(spaced := f"{text} "):
         once = _LOOP.sub(lambda loop: loop[1] if any(map(str.isalpha, loop[1])) else loop[0], spaced)
         if len(text) > 20 and 2 * len(once) < len(text):
@@ -45,17 +51,21 @@ def denoise(text: str) -> str:
 
 
 def _may_loop(text: str) -> bool:
-    """Ten times as fast as `_LOOP`. A loop of six characters or more holds one of these samples, and its return."""
+    """Ten times as fast as `_LOOP`. One of these samples starts within the first 11 characters of any long loop."""
     for start in range(0, len(text) - 13, 11):
-        if text.find(text[start : start + 8], start + 6, start + 68) >= 0:
-            return True
+        sample, again = text[start : start + 8], start + 5
+        while (again := text.find(sample, again + 1, start + 68)) >= 0:
+            if text.startswith(text[start : start + 3 * (again - start) - 10], again):
+                return True
     return _SHORT_LOOP.search(text) is not None
 
 
 def is_backchannel(text: str) -> bool:
     """Whether the text is made of nothing but responses such as うん and "yeah, right", however many."""
-    runs = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
-    return all(run in _WORDS or (not run.isascii() and _made_of_responses(run)) for run in runs)
+    for run in _RUN.finditer(unicodedata.normalize("NFKC", text).lower()):
+        if run[0] not in _WORDS and not (run[0].startswith(_JAPANESE) and _made_of_responses(run[0])):
+            return False
+    return True
 
 
 def _made_of_responses(run: str) -> bool:

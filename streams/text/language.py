@@ -16,6 +16,8 @@ def language_of(text: str) -> Language:
     """Japanese unless English words outnumber its characters, so a name or a brand does not change the language."""
     if text.isascii():
         return "en"
+    if not _LATIN_WORD.search(text):
+        return "en" if _NOT_JAPANESE.fullmatch(text) else "ja"
     characters = len(_NOT_JAPANESE.sub("", text))
     return "ja" if characters and characters >= len(_LATIN_WORD.findall(text)) else "en"
 
