@@ -14,6 +14,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry .
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)

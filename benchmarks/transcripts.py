@@ -46,8 +46,8 @@ def write_transcript(recording: Recording, path: Path) -> Path:
             workbook.save(path)
         case _:
             subtitles = pysubs2.SSAFile()
-            subtitles.events = [
-                pysubs2.SSAEvent(round(1000 * start), round(1000 * end), line)
+            subtitles.events = [  # At ten times the pace, since ASS stops at ten hours.
+                pysubs2.SSAEvent(round(100 * start), round(100 * end), line)
                 for (start, end, *_), line in zip(rows, lines, strict=True)
             ]
             subtitles.save(str(path))

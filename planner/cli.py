@@ -7,6 +7,7 @@ import click
 
 from planner.journal_cli import journal
 from streams import command
+from streams import options as shared
 
 if TYPE_CHECKING:
     from streams.worker import Settings
@@ -24,19 +25,28 @@ main.add_command(journal)
 
 
 @main.command()
-@command.broker_option("host, host:port, mqtt://, mqtts://, ws:// or wss://. Without it, a broker is embedded.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=1883, show_default=True, help="The embedded broker's port."
+@shared.broker_option("host, host:port, mqtt://, mqtts://, ws:// or wss://. Without it, a broker is embedded.")
+@shared.setting(
+    "--port",
+    known_as="listen-port",
+    type=click.IntRange(0, 65535),
+    default=1883,
+    show_default=True,
+    help="The embedded broker's port.",
 )
-@click.option(
+@shared.setting(
     "--listen", metavar="IP", default="127.0.0.1", show_default=True, help="Its address. Any other needs a password."
 )
-@command.model_option
-@command.meeting_options("--meeting-model")
-@click.option(
-    "--telemetry", multiple=True, metavar="NAME|PATH", help="Take race state from a simulator's feed. Repeatable."
+@shared.model_option
+@shared.meeting_options("--meeting-model")
+@shared.setting(
+    "--telemetry",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="NAME|PATH",
+    help="Take race state from a simulator's feed. Repeatable.",
 )
-@command.worker_options
+@shared.worker_options
 def serve(settings: "Settings", broker: str | None, port: int, model: str | None, **options: Any) -> None:
     """Run the service until Ctrl-C."""
     from planner.service import serve
@@ -49,8 +59,8 @@ def serve(settings: "Settings", broker: str | None, port: int, model: str | None
 
 
 @main.command()
-@command.client_broker_option
-@command.prefix_option
+@shared.client_broker_option
+@shared.prefix_option
 def dashboard(broker: str, prefix: str) -> None:
     """Watch every session live, in the terminal."""
     from planner.dashboard import show_dashboard
@@ -59,14 +69,14 @@ def dashboard(broker: str, prefix: str) -> None:
 
 
 @main.command()
-@command.corpus_argument
-@command.model_out_option
+@shared.corpus_argument
+@shared.model_out_option
 @click.option("--method", type=click.Choice(["encoder", "fast", "bilstm"]), help="How to label.  [default: encoder]")
 @click.option(
     "--encoder", metavar="NAME|DIR", help="Another BERT-like encoder to fine-tune, on the hub or in a folder."
 )
 @click.option("--from", "base", metavar="NAME|PATH", help="Continue from this model.")
-@command.seed_option
+@shared.seed_option
 def train(
     corpus: tuple[Path, ...], out: Path, method: str | None, encoder: str | None, base: str | None, seed: int
 ) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import click
 
-from streams import command
+from streams import options as shared
 
 Kind = Literal["commentary", "meeting"] | None
 _kind = click.option("--kind", type=click.Choice(["commentary", "meeting"]), help="Only sessions of this kind.")
@@ -19,7 +19,7 @@ def journal() -> None:
 
 
 @journal.command("list")
-@command.state_option
+@shared.state_option
 @_kind
 def list_sessions(state: Path, kind: Kind) -> None:
     """Show the stored sessions, oldest first."""
@@ -46,7 +46,7 @@ def list_sessions(state: Path, kind: Kind) -> None:
 
 @journal.command()
 @click.argument("sessions", nargs=-1)
-@command.state_option
+@shared.state_option
 @_kind
 @click.option("--results", is_flag=True, help="Print the results in place of the inputs.")
 def export(sessions: tuple[str, ...], state: Path, kind: Kind, results: bool) -> None:
@@ -68,7 +68,7 @@ def export(sessions: tuple[str, ...], state: Path, kind: Kind, results: bool) ->
 
 @journal.command()
 @click.argument("sessions", nargs=-1, required=True)
-@command.state_option
+@shared.state_option
 @_kind
 def delete(sessions: tuple[str, ...], state: Path, kind: Kind) -> None:
     """Erase SESSIONS for good. Stop the service first."""

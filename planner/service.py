@@ -9,12 +9,21 @@ from typing import Any
 from planner.model import load_model, open_session
 from streams.address import LOOPBACK
 from streams.broker import embedded_broker
-from streams.command import BROKER_VARIABLE
 from streams.logs import child_environment
 from streams.meeting_options import MeetingOptions
+from streams.options import variable
 from streams.process import stay_up, supervise
 from streams.tasks import interruptible
 from streams.worker import Settings, serving
+
+
+def _summarizer_environment(settings: Settings, meetings: MeetingOptions) -> dict[str, str]:
+    """Every setting, so that it inherits none. On a command line, anyone could read the broker's password."""
+    values = vars(settings) | vars(meetings)
+    values["meeting_model"] = values.pop("model")
+    values["broker"] = settings.broker.with_login()
+    values["partition"] = settings.partition and "/".join(map(str, settings.partition))
+    return {variable(name): "" if value is None else str(value) for name, value in values.items()} | child_environment()
 
 
 @asynccontextmanager
@@ -34,18 +43,9 @@ async def running(
     async with AsyncExitStack() as stack:
         if embedded_port is not None:
             settings = replace(settings, broker=await stack.enter_async_context(embedded_broker(embedded_port, listen)))
-        options = {
-            "state": settings.state,
-            "prefix": settings.prefix,
-            "idle-after": settings.idle_after,
-            "partition": settings.partition and "/".join(map(str, settings.partition)),
-        }
-        arguments = [f"--{name}={value}" for name, value in options.items() if value]
-        arguments += meetings.arguments() if meetings else []
-        # The address may hold a password, which anyone could read on a command line.
-        environment = {BROKER_VARIABLE: settings.broker.with_login(), **child_environment()}
+        environment = _summarizer_environment(settings, meetings or MeetingOptions())
         summarizer = await stack.enter_async_context(
-            supervise("summarizer", "summarizer", "serve", *arguments, environment=environment)
+            supervise("summarizer", "summarizer", "serve", environment=environment)
         )
         with interruptible():  # A first use downloads and converts.
             loaded = load_model(model)

@@ -3,14 +3,15 @@
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 import click
+from click.core import ParameterSource
 
 from replay.experiments.cli import experiment
 from streams import command
+from streams import options as shared
 from streams.meeting_options import MeetingOptions
 
 
@@ -18,7 +19,7 @@ class _PlayByDefault(click.Group):
     """`replay FILE…` means `replay play FILE…`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0] not in (*self.commands, *ctx.help_option_names):
+        if args and args[0] not in (*self.commands, *ctx.help_option_names, "--version"):
             args = ["play", *args]
         return super().parse_args(ctx, args)
 
@@ -35,7 +36,7 @@ def _speed(context: click.Context, parameter: click.Parameter, value: str | None
     return speed
 
 
-def _speed_option(help: str, default: str | None = None) -> Callable[[command.F], command.F]:
+def _speed_option(help: str, default: str | None = None) -> Callable[[shared.F], shared.F]:
     return click.option("--speed", metavar="N|max", default=default, callback=_speed, help=help)
 
 
@@ -45,6 +46,7 @@ def _columns(context: click.Context, parameter: click.Parameter, values: tuple[s
     return dict(value.split("=", 1) for value in values)
 
 
+_MODEL_OPTIONS = ("model", "meeting_model", "granularity", "abstractive_model", "abstractive_url")
 _files = click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path))
 _column = click.option(
     "--column",
@@ -58,6 +60,7 @@ _kind = click.option("--as", "kind", type=click.Choice(["commentary", "meeting"]
 
 
 @click.group(cls=_PlayByDefault, context_settings=command.SETTINGS, subcommand_metavar="FILE... | COMMAND [ARGS]...")
+@click.version_option(package_name="commentary-planner")
 @click.pass_context
 def main(context: click.Context) -> None:
     """Plays recorded sessions through the service. `replay FILE... --help` lists the options for that."""
@@ -69,7 +72,7 @@ main.add_command(experiment)
 
 @main.command()
 @_files
-@command.broker_option("The broker of a running service. Without it, a private service runs for the length of the run.")
+@shared.broker_option("The broker of a running service. Without it, a private service runs for the length of the run.")
 @_speed_option("A multiple of the recorded speed.  [default: 1]", "1")
 @_kind
 @_column
@@ -77,9 +80,9 @@ main.add_command(experiment)
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write every result to this JSON Lines file."
 )
-@command.model_option
-@command.meeting_options("--meeting-model")
-@command.prefix_option
+@shared.model_option
+@shared.meeting_options("--meeting-model")
+@shared.prefix_option
 @click.option("--quiet", "-q", is_flag=True, help="Print only the totals and scores.")
 def play(
     files: tuple[Path, ...],
@@ -98,9 +101,8 @@ def play(
     from replay.run import run
     from streams.corpus import read_corpus
 
-    if options["broker"] is not None and (
-        options["model"] or replace(options["meetings"], no_abstractive=False) != MeetingOptions()
-    ):
+    sources = map(click.get_current_context().get_parameter_source, _MODEL_OPTIONS)
+    if options["broker"] is not None and ParameterSource.COMMANDLINE in sources:
         raise click.UsageError("With --broker, the running service decides the models: give them to `planner serve`.")
     if Path("-") in files:
         if len(files) > 1 or columns or session == "":
@@ -130,12 +132,12 @@ def convert(files: tuple[Path, ...], kind: Literal["commentary", "meeting"] | No
 
 @main.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@command.client_broker_option
+@shared.client_broker_option
 @click.option(
     "--session", "sessions", multiple=True, metavar="NAME", help="Only this session, live or stored. Repeatable."
 )
 @click.option("--all", "everything", is_flag=True, help="Also the stored sessions that are not active now.")
-@command.prefix_option
+@shared.prefix_option
 def record(file: Path, broker: str, sessions: tuple[str, ...], everything: bool, prefix: str) -> None:
     """Save live sessions to a new FILE that replays, until Ctrl-C."""
     from replay.recorder import record_file
@@ -145,8 +147,8 @@ def record(file: Path, broker: str, sessions: tuple[str, ...], everything: bool,
 
 @main.command()
 @_speed_option("A multiple of the recorded speed.  [default: 3, or max with no terminal]")
-@command.model_option
-@command.meeting_options("--meeting-model")
+@shared.model_option
+@shared.meeting_options("--meeting-model")
 def demo(speed: float | None, model: str | None, meetings: MeetingOptions) -> None:
     """Play a Japanese race and meeting side by side, with the dashboard."""
     from replay.demo import demo

@@ -15,6 +15,7 @@ from textual.strip import Strip
 from planner.dashboard.app import Dashboard
 from replay.demo import playing
 from streams import command
+from streams import options as shared
 from streams.browser import browse
 from streams.files import replacing
 
@@ -114,7 +115,7 @@ async def screenshot(path: Path, model: str | None) -> None:
 
 @click.command(context_settings=command.SETTINGS)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), default="docs/dashboard.svg")
-@command.model_option
+@shared.model_option
 def main(file: Path, model: str | None) -> None:
     """Play the demo, and draw its dashboard in FILE."""
     os.environ.pop("NO_COLOR", None)

@@ -142,9 +142,11 @@ class Journal:
         counts: tuple[int, int] = self._db.execute(query, (head.id, cursor)).fetchone()
         return counts
 
-    def save_snapshot(self, head: Head, version: int, memory: Any) -> None:
-        row = (head.id, head.cursor, version, msgpack.packb(memory))
-        self._db.execute("REPLACE INTO snapshots VALUES (?,?,?,?)", row)
+    def save_snapshot(self, head: Head, version: int, memory: Any) -> int:
+        """Returns its size in bytes."""
+        packed = msgpack.packb(memory)
+        self._db.execute("REPLACE INTO snapshots VALUES (?,?,?,?)", (head.id, head.cursor, version, packed))
+        return len(packed)
 
     def snapshot(self, head: Head, version: int) -> tuple[int, Any] | None:
         """The cursor and memory of the session's snapshot, if it has one of this version."""

@@ -10,6 +10,8 @@ from streams.messages import Input, Job, Rejected, Result, Status
 from streams.session import Session
 
 SNAPSHOT_EVERY = 500
+SNAPSHOT_BYTES = 2_000
+"""A large snapshot waits for a message for each this many of its bytes, which keeps their total cost linear."""
 
 _STATUS_AFTER: dict[str, Status] = {"end": "ended", "idle": "idle"}
 
@@ -33,7 +35,7 @@ class StoredSession:
     def _recover(self) -> None:
         """Restores the last snapshot and reruns what followed it. The results of that are stored already."""
         self._session = self._open_session(self.head.name)
-        self._snapshot_at = 0
+        self._snapshot_at, self._snapshot_every = 0, SNAPSHOT_EVERY
         if snapshot := self._journal.snapshot(self.head, self._session.logic.version):
             self._snapshot_at, memory = snapshot
             self._session.restore(memory)
@@ -76,12 +78,12 @@ class StoredSession:
         self._journal.append(self.head, arrived, to_fields(message), fields)
         # Jobs live in the snapshot, so that they and their `done` outlast a restart under any settings.
         about_jobs = had_jobs != self.head.jobs or (had_jobs and message.type == "end")
-        if self.head.cursor - self._snapshot_at >= SNAPSHOT_EVERY or _has_segment(results) or about_jobs:
+        if self.head.cursor - self._snapshot_at >= self._snapshot_every or _has_segment(results) or about_jobs:
             self.save()
         return fields
 
     def save(self) -> None:
         """Takes a snapshot, unless the last one is still current."""
         if self.head.cursor > self._snapshot_at and not self._owed:
-            self._journal.save_snapshot(self.head, self._session.logic.version, self._session.snapshot())
-            self._snapshot_at = self.head.cursor
+            size = self._journal.save_snapshot(self.head, self._session.logic.version, self._session.snapshot())
+            self._snapshot_at, self._snapshot_every = self.head.cursor, max(SNAPSHOT_EVERY, size // SNAPSHOT_BYTES)

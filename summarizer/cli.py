@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from streams import command
+from streams import options as shared
 from streams.meeting_options import MeetingOptions
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.group(context_settings=command.SETTINGS)
+@click.version_option(package_name="commentary-planner")
 @click.pass_context
 def main(context: click.Context) -> None:
     """Splits meetings by topic and summarises them."""
@@ -20,9 +22,9 @@ def main(context: click.Context) -> None:
 
 
 @main.command()
-@command.client_broker_option
-@command.meeting_options("--model")
-@command.worker_options
+@shared.client_broker_option
+@shared.meeting_options("--model")
+@shared.worker_options
 def serve(settings: "Settings", broker: str, meetings: MeetingOptions) -> None:
     """Serve meetings alone. `planner serve` starts this for you."""
     from summarizer.service import serve
@@ -33,15 +35,15 @@ def serve(settings: "Settings", broker: str, meetings: MeetingOptions) -> None:
 @main.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--session", metavar="NAME", help="A meeting in the journal or, with FILE, one of several in it.")
-@command.state_option
+@shared.state_option
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="The file to write.  [default: standard output]"
 )
 @click.option(
     "--format", type=click.Choice(["markdown", "html"]), help="[default: html for an --out of .html, else markdown]"
 )
-@command.summarizer_model_option
-@command.granularity_option
+@shared.summarizer_model_option
+@shared.granularity_option
 def minutes(
     file: Path | None,
     session: str | None,
@@ -70,8 +72,8 @@ def minutes(
 
 
 @main.command()
-@command.corpus_argument
-@command.model_out_option
+@shared.corpus_argument
+@shared.model_out_option
 @click.option(
     "--method",
     type=click.Choice(["forest", "svm"]),
@@ -79,7 +81,7 @@ def minutes(
     show_default=True,
     help="How to judge importance.",
 )
-@command.seed_option
+@shared.seed_option
 def train(corpus: tuple[Path, ...], out: Path, method: str, seed: int) -> None:
     """Learn what matters from lines with `important`, and where topics start from lines with `topic`."""
     from streams.progress import showing_progress
@@ -93,13 +95,13 @@ def train(corpus: tuple[Path, ...], out: Path, method: str, seed: int) -> None:
 
 
 @main.command()
-@command.corpus_argument
-@command.model_out_option
+@shared.corpus_argument
+@shared.model_out_option
 @click.option(
     "--base", metavar="NAME|DIR", help="[default: google/flan-t5-small, or for Japanese facebook/mbart-large-50]"
 )
 @click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), default=2.0, show_default=True)
-@command.seed_option
+@shared.seed_option
 def finetune(corpus: tuple[Path, ...], out: Path, base: str | None, epochs: float, seed: int) -> None:
     """Train an adapter for --abstractive-model, on meetings that have .summaries.json files."""
     from streams.progress import showing_progress

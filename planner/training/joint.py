@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
+from threadpoolctl import threadpool_limits
 
 from planner.scheme import Vector, halves, sigmoid
 from planner.training.linear import log_loss
@@ -60,9 +61,9 @@ class Problem:
             ) + x
 
         zeros = np.zeros(width * labels + self.habits.shape[1] * (labels + 1))
-        return unpack(
-            optimize.minimize(loss, zeros, jac=True, method="L-BFGS-B", options={"maxiter": 40, "maxcor": 5}).x
-        )
+        with threadpool_limits(1, "blas"):  # NumPy and SciPy have a pool each, and the two get in each other's way.
+            found = optimize.minimize(loss, zeros, jac=True, method="L-BFGS-B", options={"maxiter": 40, "maxcor": 5})
+        return unpack(found.x)
 
     def best(self, grid: Sequence[Freedom], folds: Iterable[tuple[list[int], list[int]]]) -> tuple[Freedom, Vector]:
         """The freedom with the least held-out loss over the folds, and its held-out logits for every row."""

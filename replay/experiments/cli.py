@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from streams import command
+from streams import options as shared
 
 if TYPE_CHECKING:
     from replay.experiments.report import Report
@@ -60,11 +60,11 @@ def _with_protocol(
     """Turns CORPUS and the options about splitting it into one `protocol` argument."""
 
     def decorate(make: Callable[..., "Report"]) -> Any:
-        @command.corpus_argument
+        @shared.corpus_argument
         @click.option("--test", multiple=True, type=_PATH, help="Train on CORPUS and test on this, in place of folds.")
         @click.option("--folds", type=click.IntRange(2), help=f"Folds of whole sessions.  [default: {folds}]")
         @click.option("--seeds", type=click.IntRange(1), default=seeds, show_default=True, help="Runs to average over.")
-        @command.seed_option
+        @shared.seed_option
         @click.option(
             "--jobs", type=click.IntRange(1), default=os.cpu_count() or 1, help="Processes.  [default: every core]"
         )
@@ -83,7 +83,7 @@ def _with_protocol(
     return decorate
 
 
-def _methods(*names: str) -> Callable[[command.F], command.F]:
+def _methods(*names: str) -> Callable[[shared.F], shared.F]:
     return click.option("--method", "methods", multiple=True, type=click.Choice(names), help="Only this. Repeatable.")
 
 
@@ -121,7 +121,7 @@ def importance(protocol: "Protocol", methods: tuple[str, ...], models: tuple[str
 @_reporting
 @_with_protocol("meeting", seeds=1, folds="one for each of up to 12 meetings, otherwise 5")
 @_models
-@command.granularity_option
+@shared.granularity_option
 def segments(protocol: "Protocol", **options: Any) -> "Report":
     """Find topic boundaries with the tags hidden. Needs `topic`."""
     from replay.experiments.segments import segments_experiment
@@ -131,8 +131,8 @@ def segments(protocol: "Protocol", **options: Any) -> "Report":
 
 @experiment.command()
 @_reporting
-@command.corpus_argument
-@command.summarizer_model_option
+@shared.corpus_argument
+@shared.summarizer_model_option
 def findings(corpus: tuple[Path, ...], model: str | None) -> "Report":
     """Find decisions and action items. Needs `decisions` or `actions` in .summaries.json files."""
     from replay.experiments.findings import findings_experiment
@@ -143,19 +143,19 @@ def findings(corpus: tuple[Path, ...], model: str | None) -> "Report":
 
 @experiment.command()
 @_reporting
-@command.corpus_argument
-@command.summarizer_model_option
+@shared.corpus_argument
+@shared.summarizer_model_option
 @click.option("--sample", type=click.IntRange(1), help="Only this many segments, drawn at random.")
 @click.option("--abstractive", is_flag=True, help="Add the abstractive summaries, and how well they are grounded.")
-@command.abstractive_model_option
-@command.abstractive_url_option
+@shared.abstractive_model_option
+@shared.abstractive_url_option
 @click.option("--paper", is_flag=True, help="Add the paper's two unguarded pipelines on the same generator.")
 @click.option(
     "--entailment", type=click.IntRange(0), default=0, metavar="N", help="Have an English NLI model judge N sentences."
 )
 @click.option("--sheet", type=_FILE, help="Write a blind rating sheet (.xlsx) and its key.")
 @click.option("--rate", multiple=True, metavar="ROW", help="Put only this row's summaries on the sheet. Repeatable.")
-@command.seed_option
+@shared.seed_option
 def summaries(corpus: tuple[Path, ...], sheet: Path | None, rate: tuple[str, ...], **options: Any) -> "Report":
     """Compare the summary methods (Nakayama et al.). Needs `segments` or `spans` in .summaries.json files."""
     from replay.experiments import ratings
@@ -184,3 +184,9 @@ def ratings(key: Path, sheets: tuple[Path, ...]) -> "Report":
     from replay.experiments.ratings import score_sheets
 
     return score_sheets(key, sheets)
+
+
+# An experiment's command line says all that it depends on, whatever the environment sets for the service.
+for _command in experiment.commands.values():
+    for _parameter in _command.params:
+        _parameter.envvar = None

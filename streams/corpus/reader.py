@@ -1,6 +1,8 @@
 """Files and folders to recordings."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -91,7 +93,20 @@ def read_corpus(
 
     headers = Headers(columns or {})
     files = {file.resolve(): file for path in paths for file in files_in(Path(path))}
-    return [recording for file in files.values() for recording in _recordings(file, read_rows(file, headers), kind)]
+    with _without_collections():
+        return [each for file in files.values() for each in _recordings(file, read_rows(file, headers), kind)]
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """The collector would search all that has been read for cycles, again and again: a third of a large file's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _recordings(path: Path, rows: Iterable[Row], kind: Kind | None) -> Iterator[Recording]:
