@@ -1,6 +1,8 @@
 """The embedded broker's own process. It has one TCP listener: any web page could reach a websocket."""
 
+import asyncio
 import logging
+import os
 import sys
 from hmac import compare_digest
 from typing import Any
@@ -28,7 +30,10 @@ async def _serve(host: str, port: int) -> None:
     logging.disable()  # amqtt logs a traceback for each client that goes away without a word.
     listener = {"type": "tcp", "bind": f"{host}:{claim_port(port, host)}"}
     await Broker({"listeners": {"default": listener}, "plugins": {f"{__name__}.Gate": {}}}).start()
-    await stay_up(f"Listening on {host}:{port}.")
+    try:
+        await stay_up(f"Listening on {host}:{port}.")
+    except asyncio.CancelledError:
+        os._exit(0)  # It has nothing to save, and a busy amqtt can ignore its cancellation and keep the port.
 
 
 if __name__ == "__main__":

@@ -131,8 +131,10 @@ class Link:
                 async with self._new_client() as client:
                     await self._resume(client)
                     delay = FIRST_RETRY
+                    _honour_cancellation()
                     await anext(client.messages)  # Messages go to `_on_message`: this ends with the connection.
             except aiomqtt.MqttError as error:
+                _honour_cancellation()
                 if not self.connections:
                     raise BrokerError(f"Cannot reach the broker at {self.address}: {_cause(error)}.") from None
                 if self._client is not None:
@@ -207,6 +209,12 @@ class Link:
         self._unconfirmed.pop(mid, None)
         if not self._unconfirmed:
             self._confirmed.set()
+
+
+def _honour_cancellation() -> None:
+    """aiomqtt loses one that meets an answer or a broken connection, and the link would then never close."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
 
 
 def _write_soon(loop: asyncio.AbstractEventLoop, paho: Paho) -> None:

@@ -1,5 +1,6 @@
 import asyncio
 import random
+import signal
 
 import pytest
 
@@ -50,6 +51,29 @@ async def test_message_not_acknowledged_comes_back_after_a_reconnect(settings, n
     async with connect(settings.broker, [name], identity=name) as link:
         link.publish(name, b"last")
         assert [delivery.payload for delivery in await receive(link)] == [b"last"]
+
+
+async def test_more_than_the_socket_holds_is_written_once_the_broker_reads_again(start_broker):
+    broker, payloads = start_broker("mosquitto"), [bytes([number]) * 2**20 for number in range(30)]
+    async with connect(Address.parse(broker.url), ["big"]) as link:
+        broker.process.send_signal(signal.SIGSTOP)
+        for payload in payloads:
+            link.publish("big", payload)
+            link.push()
+            await asyncio.sleep(0)
+        broker.process.send_signal(signal.SIGCONT)
+        received = []
+        while len(received) < len(payloads):
+            received += [delivery.payload for delivery in await receive(link)]
+        assert received == payloads and link.connections == 1
+
+
+async def test_link_closes_though_its_broker_dies_at_that_moment(start_broker):
+    broker = start_broker("mosquitto")
+    async with asyncio.timeout(3), connect(Address.parse(broker.url)) as link:
+        broker.kill()
+        link.publish("last", b"words")
+    assert link.connections == 1
 
 
 async def test_connect_to_nothing_names_the_address():
