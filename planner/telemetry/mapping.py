@@ -99,7 +99,7 @@ class Source(BaseModel):
 
 
 class Mapping(BaseModel):
-    """A feed's topics and fields. `docs/telemetry.md` describes each setting."""
+    """A feed's topics and fields. `docs/production.md` describes each setting."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 

@@ -86,7 +86,7 @@ def read_corpus(
 
     A line with no `session` belongs to one named after its file. `kind` overrides the lines' own; where neither
     says, a session with race state is a commentary and any other is a meeting. `columns` gives fields their
-    headings in tables, as in `{"text": "Remark"}`. `docs/files.md` describes the formats.
+    headings in tables, as in `{"text": "Remark"}`. `docs/commands.md` describes the formats.
     """
     from streams.corpus.formats import files_in, read_rows
     from streams.corpus.headers import Headers
