@@ -45,13 +45,16 @@ def rank(sentences: Sequence[Sentence], importance: Mapping[int, float]) -> list
     return sorted(points, key=attrgetter("merit"), reverse=True)
 
 
+def is_new(terms: frozenset[str], seen: Iterable[frozenset[str]]) -> bool:
+    return all(len(terms & other) < SAME * len(terms) for other in seen)
+
+
 def distinct(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     """Those that survive tidying, less any that repeats an earlier one."""
     seen: list[frozenset[str]] = []
     for sentence in sentences:
-        terms = sentence.terms
-        if all(len(terms & other) < SAME * len(terms) for other in seen) and sentence.text:
-            seen.append(terms)
+        if is_new(sentence.terms, seen) and sentence.text:
+            seen.append(sentence.terms)
             yield sentence
 
 

@@ -2,7 +2,20 @@
 
 from dataclasses import dataclass
 
-from streams.messages import Correction, Done, Entry, Error, Idle, Label, RaceState, Result, State, Status, Utterance
+from streams.messages import (
+    Correction,
+    Done,
+    Entry,
+    Error,
+    Generated,
+    Idle,
+    Label,
+    RaceState,
+    Result,
+    State,
+    Status,
+    Utterance,
+)
 from streams.text.display import printable
 
 KEPT = 2_000
@@ -52,7 +65,7 @@ class Transcript:
         self.cursor = entry.cursor
         if any(isinstance(result, Error) for result in entry.results):
             return
-        if not isinstance(entry.input, Correction):
+        if not isinstance(entry.input, Correction | Generated):
             self.status = "idle" if isinstance(entry.input, Idle) else "open"
         if isinstance(entry.input, State):
             self._take_news(entry.input, entry)

@@ -13,7 +13,7 @@ from summarizer.abstractive.generators import Generator, LocalGenerator, RemoteG
 from summarizer.abstractive.grounding import support
 from summarizer.polish import join_sentences
 from summarizer.reading import read
-from summarizer.selection import SAME
+from summarizer.selection import is_new
 
 _STARTS: dict[Language, Sequence[str]] = {"ja": [""], "en": ["", "The speaker discussed"]}
 """Where a free sentence claims too much, one that only names the subject may still hold."""
@@ -86,8 +86,7 @@ class Writer:
                     found[index] = list(supported(candidates, parts[index][0]))
         kept: list[Passage] = []
         for sentence in chain.from_iterable(found):
-            terms = read(sentence.text).terms
-            if all(len(terms & read(other.text).terms) < SAME * len(terms) for other in kept):
+            if is_new(read(sentence.text).terms, (read(other.text).terms for other in kept)):
                 kept.append(sentence)
         return kept
 

@@ -14,7 +14,7 @@ from planner.dashboard.race_panels import countdown
 from planner.dashboard.saving import file_stem
 from planner.dashboard.transcript import KEPT, Row
 from planner.dashboard.typesetting import wrap
-from streams.messages import Correction, Entry, Label, Plan, Segment, Summary, Utterance
+from streams.messages import Correction, Entry, Generated, Idle, Label, Plan, Segment, Summary, Utterance
 
 
 def plan(*labels):
@@ -125,3 +125,10 @@ async def test_picker_offers_a_flat_scheme_longer_than_the_screen():
         await pilot.app.push_screen(picker, picked.append)
         await pilot.press("1", "up", "space", "3", "enter")
     assert picked == [("label29", "label02")]
+
+
+def test_a_late_abstractive_summary_does_not_wake_an_idle_meeting():
+    record = MeetingRecord("m")
+    for message in (Utterance(id=1, text="…"), Idle(), Generated(segment=1, serial=1)):
+        take(record, message)
+    assert record.status == "idle"
