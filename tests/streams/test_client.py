@@ -68,12 +68,13 @@ async def test_more_than_the_socket_holds_is_written_once_the_broker_reads_again
         assert received == payloads and link.connections == 1
 
 
-async def test_link_closes_though_its_broker_dies_at_that_moment(start_broker):
+async def test_link_closes_though_its_broker_cannot_be_told(start_broker, monkeypatch):
+    monkeypatch.setattr("streams.mqtt.TIMEOUT", 0.5)
     broker = start_broker("mosquitto")
-    async with asyncio.timeout(3), connect(Address.parse(broker.url)) as link:
-        broker.kill()
-        link.publish("last", b"words")
-    assert link.connections == 1
+    async with connect(Address.parse(broker.url)) as link:
+        broker.process.send_signal(signal.SIGSTOP)
+        link.publish("big", bytes(30 * 2**20))
+    assert "mqtt" not in {task.get_name() for task in asyncio.all_tasks()}
 
 
 async def test_connect_to_nothing_names_the_address():
