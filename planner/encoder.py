@@ -16,6 +16,7 @@ from planner.fast import FastLabeller
 from planner.memory import Turn
 from planner.parts import dump_parts, load_part
 from planner.scheme import Vector, sigmoid
+from streams.cores import usable_cores
 from streams.text.pretrained import Encode, converted, load_tokenizer
 from streams.weights import Arrays, nest, unnest
 
@@ -33,7 +34,8 @@ class Runtime:
 
         folder = converted("planner.export", CONVERSION, adapter.base, save(adapter.lora))
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # A second gains little on so few tokens, and takes the summarizer's core.
+        options.intra_op_num_threads = min(usable_cores(), 2)
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # Or a core stays busy between turns.
         options.log_severity_level = 3
         # That fusion's kernel is slower than the two that it replaces.
         self._graph = onnxruntime.InferenceSession(

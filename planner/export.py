@@ -48,8 +48,9 @@ class _TokenByToken(torch.nn.Module):
         self.linear = linear
 
     def forward(self, tokens: Tensor) -> Tensor:
-        size = tokens.abs().amax(dim=-1, keepdim=True) + 1e-6
-        scaled = (tokens / size) @ self.linear.weight.T * size
+        is_activated = self.linear.in_features > self.linear.out_features  # Then nothing is far below zero.
+        size = (tokens if is_activated else tokens.abs()).amax(dim=-1, keepdim=True).clamp(min=0.1)
+        scaled = (tokens * size.reciprocal()) @ self.linear.weight.T * size
         return scaled if self.linear.bias is None else scaled + self.linear.bias
 
 

@@ -1,7 +1,7 @@
 """The forecaster: a linear model of the next labels, which can therefore say why."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ NOTABLE = 0.1
 """An input is a reason once it lifts the first label's logit this far above where its usual value would."""
 NO_REASON = "how often this label comes"
 _EACH = np.ones(len(HABITS))
+_text_logits = lru_cache(maxsize=16)(Linear.text_logits)  # A change of race state asks about the same words again.
 
 
 class _Grounds(NamedTuple):
@@ -55,7 +56,7 @@ class LinearForecaster:
 
     def forecast(self, memory: Memory) -> tuple[Vector, tuple[str, ...]]:
         cues, text, habits = outlook(memory, self.decision.labels, self.shares)
-        known, by_text = self.linear.features.cues.known(cues), self.linear.text_logits(text)
+        known, by_text = self.linear.features.cues.known(cues), _text_logits(self.linear, text)
         logits = self.linear.cue_logits(known) + by_text + _EACH.dot(habits * self.habit_weights)
 
         first = int(logits.argmax())

@@ -61,6 +61,11 @@ class Vocabulary:
         keys = np.array(self.terms, f"U{_WIDTH}").view(np.uint32).reshape(-1, _WIDTH) @ _FACTORS
         self._rows = keys.argsort(kind="stable")
         self._keys = np.append(keys[self._rows], ~np.uint64(0))  # So that every search ends on a key.
+        # Where the keys with each run of leading bits start. So few share one that a step or two ends any search.
+        bits = (16 * len(keys) + 1).bit_length()
+        self._shift = np.uint64(64 - bits)
+        sizes = np.bincount((keys >> self._shift).astype(np.intp), minlength=2**bits)
+        self._starts, self._steps = (sizes.cumsum() - sizes).astype(np.int32), range(sizes.max() - 1)
 
     @classmethod
     def of(cls, texts: Iterable[str], fewest: int, most: int) -> Self:
@@ -80,8 +85,10 @@ class Vocabulary:
     def vector(self, text: str) -> tuple[NDArray[np.intp], Vector]:
         """The rows of the text's known n-grams, and their weights, of unit length."""
         keys = _keys(text)
-        places = self._keys.searchsorted(keys)
-        rows = self._rows.take(places[self._keys.take(places) == keys])
+        places = self._starts.take((keys >> self._shift).view(np.int64)).astype(np.intp)
+        for _ in self._steps:
+            places += self._keys.take(places) < keys
+        rows = self._rows.take(places.compress(self._keys.take(places) == keys))
         weights = self.idf.take(rows)
         weights /= float(weights.dot(weights)) ** 0.5 or 1.0
         return rows, weights

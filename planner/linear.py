@@ -12,7 +12,7 @@ from planner.scheme import Vector
 from streams.weights import Arrays
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Linear:
     features: Features
     weights: Vector

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float64]
+_HALF: Vector = np.array(0.5)  # NumPy would convert a plain number at each use.
 
 
 def halves(labels: Sequence[str]) -> Vector:
@@ -21,7 +22,7 @@ def content_of(label: str) -> str:
 
 
 def sigmoid(logits: Vector) -> Vector:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return _HALF + _HALF * np.tanh(_HALF * logits)
 
 
 def logit(probabilities: Vector) -> Vector:

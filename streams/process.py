@@ -41,14 +41,15 @@ class Child:
         await self._ready.wait()
 
     def _spawn(self) -> None:
-        # In a session of its own it does not get the terminal's Ctrl-C, so the parent can stop things in order.
+        # In a group of its own it does not get the terminal's Ctrl-C, so the parent can stop things in order.
+        # A session of its own would go too far: Linux compares priorities only within a session.
         self._process = subprocess.Popen(
             self._command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=self._environment,
             encoding="utf-8",
-            start_new_session=True,
+            process_group=0,
         )
 
     async def _keep_running(self) -> None:

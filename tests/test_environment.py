@@ -3,9 +3,12 @@
 import json
 import os
 
+import pytest
+
 import planner.service
 from streams import Utterance, open_client
 from streams.address import Address
+from streams.cores import usable_cores
 from streams.meeting_options import MeetingOptions
 from streams.worker import Settings
 from tests.programs import SAMPLES, assert_one_sentence, run
@@ -26,6 +29,14 @@ def test_each_model_has_its_own_variable_and_the_command_line_wins(tmp_path):
         return [result["sources"] for result in results if result.get("method") == "extractive"]
 
     assert extracts(meeting_model="svm") != extracts() == extracts("--meeting-model=meeting", meeting_model="svm")
+
+
+@pytest.mark.parametrize(("wanted", "is_limited"), [("1", True), ("0", False), ("4,2", False), ("9999", False)])
+def test_threads_keep_within_the_usual_variable(monkeypatch, wanted, is_limited):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    cores = usable_cores()
+    monkeypatch.setenv("OMP_NUM_THREADS", wanted)
+    assert usable_cores() == (1 if is_limited else cores)
 
 
 def test_a_bad_value_names_its_variable():

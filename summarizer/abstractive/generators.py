@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from streams.cores import usable_cores
 from streams.errors import ModelError
 from streams.text.language import Language
 from summarizer.abstractive.checkpoint import LICENCE_NOTES, WINDOW, Checkpoint, Prompter
 
 CONVERSION = 1
 BEAM, MOST_TOKENS = 4, 100
-THREADS = max((os.cpu_count() or 2) // 2, 1)
+THREADS = max(usable_cores() // 2, 1)
 TIMEOUT, RETRIES = 120.0, 3
 _INSTRUCTIONS: dict[Language, str] = {
     "en": "Summarise this part of a meeting in one English sentence. Use only its own words, and add nothing.",

@@ -15,6 +15,7 @@ from contextlib import asynccontextmanager, suppress
 
 from pydantic import BaseModel
 
+from streams.cores import give_way
 from streams.messages import Generated, Job
 
 _LONGEST_LINE = 2**28
@@ -48,7 +49,7 @@ class WriterProcess:
         if self._process is None:
             pipe, command = asyncio.subprocess.PIPE, (sys.executable, "-P", "-m", __name__)
             self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=pipe, stdout=pipe, env=self._environment, limit=_LONGEST_LINE, start_new_session=True
+                *command, stdin=pipe, stdout=pipe, env=self._environment, limit=_LONGEST_LINE, process_group=0
             )
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(_Batch(jobs=jobs).model_dump_json().encode() + b"\n")
@@ -94,8 +95,7 @@ def _read_batches(batches: queue.Queue[bytes]) -> None:
 
 
 def _serve() -> None:
-    if hasattr(os, "nice"):
-        os.nice(19)
+    give_way()
     batches: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_read_batches, args=(batches,), name="parent watch", daemon=True).start()
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
