@@ -40,7 +40,8 @@ _PARTS: dict[str, Callable[[list[load.Sample], list[load.Sample]], None]] = {
 
 def _sample(path: Path, kind: Kind) -> load.Sample:
     """A corpus's first sessions, until they hold enough."""
-    sample = load.Sample(path.parent.name + "/" + path.name, recordings := list[Recording]())
+    recordings: list[Recording] = []
+    sample = load.Sample(f"{path.parent.name}/{path.name}", recordings)
     for recording in read_corpus(path, kind=kind):
         if sample.size < MOST_UTTERANCES[kind]:
             recordings.append(recording)

@@ -75,6 +75,7 @@ def measure(samples: Sequence[Sample]) -> None:
     eager = _under_transformers(racing)
     for sample in samples:
         _compare(racing, eager, sample, rounds=2)
-        scores = [score(zip(sample.recordings, _play(model, sample), strict=True)).labels for model in (racing, eager)]
-        if scores[0].hits:
-            print(f"    label F1 {scores[0].f1:.3f} against {scores[1].f1:.3f}, on {scores[0].cases:,} utterances")
+    labelled = Sample("", [recording for sample in samples for recording in sample.recordings if recording.labels()])
+    ours, theirs = (score(zip(labelled.recordings, _play(m, labelled), strict=True)).labels for m in (racing, eager))
+    if ours.cases:
+        print(f"  Label F1 on {ours.cases:,} utterances: {ours.f1:.3f} against {theirs.f1:.3f}")
