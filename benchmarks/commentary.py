@@ -17,6 +17,8 @@ from planner.bilstm import NEXT, TEXT, Bilstm, Network, words
 from planner.commentary import Model
 from planner.encoder import EncoderLabeller, Runtime
 from planner.metrics import score
+from planner.scheme import content_of
+from streams.corpus import Recording
 from streams.messages import Result
 from streams.text.lora import merged
 from streams.text.pretrained import load_encoder, load_tokenizer
@@ -55,6 +57,10 @@ def _play(model: Model, sample: Sample) -> list[list[Result]]:
     return [planner.open_session(model=model).run(recording.messages()) for recording in sample.recordings]
 
 
+def _contents(recording: Recording) -> set[str]:
+    return {content_of(label) for labels in recording.labels().values() for label in labels}
+
+
 def _milliseconds(model: Model, sample: Sample) -> float:
     return 1000 * seconds(lambda: _play(model, sample)) / sample.size
 
@@ -75,7 +81,8 @@ def measure(samples: Sequence[Sample]) -> None:
     eager = _under_transformers(racing)
     for sample in samples:
         _compare(racing, eager, sample, rounds=2)
-    labelled = Sample("", [recording for sample in samples for recording in sample.recordings if recording.labels()])
+    known = set(map(content_of, racing.labeller.decision.labels))
+    labelled = Sample("", [each for sample in samples for each in sample.recordings if known & _contents(each)])
     ours, theirs = (score(zip(labelled.recordings, _play(m, labelled), strict=True)).labels for m in (racing, eager))
     if ours.cases:
         print(f"  Label F1 on {ours.cases:,} utterances: {ours.f1:.3f} against {theirs.f1:.3f}")

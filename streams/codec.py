@@ -108,10 +108,10 @@ def explain(error: ValidationError) -> str:
     """A validation error's first faults, field by field."""
     faults = []
     for fault in error.errors()[:3]:
-        field = ".".join(map(str, fault["loc"]))
+        field = f"`{'.'.join(map(str, fault['loc']))}` " if fault["loc"] else ""
         rule = fault["msg"].removeprefix("Input ").removeprefix("String ")
         missing = fault["type"] == "missing"
-        faults.append(f"`{field}` is missing" if missing else f"`{field}` {rule} (got {reprlib.repr(fault['input'])})")
+        faults.append(f"{field}is missing" if missing else f"{field}{rule} (got {reprlib.repr(fault['input'])})")
     return "; ".join(faults) + "."
 
 
