@@ -40,7 +40,7 @@ class _TokenByToken(torch.nn.Module):
     """A linear layer that brings each token to one size first.
 
     Quantisation has one scale for a whole input, and a few tokens are so large that the rest would lose most of their
-    bits. That changed the labels of one utterance in twenty.
+    bits, which changes the labels of one utterance in twenty.
     """
 
     def __init__(self, linear: torch.nn.Linear) -> None:
