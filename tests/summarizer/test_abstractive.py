@@ -277,5 +277,5 @@ def test_converted_mbart_gives_the_tokens_of_generate(tiny_mbart, tuned, tmp_pat
     source, first = prompter.source(text, language), prompter.tokenizer.convert_tokens_to_ids(code)
     options = {"forced_bos_token_id": first, "max_new_tokens": generators.MOST_TOKENS, "no_repeat_ngram_size": 3}
     expected = prompter.tokenizer.convert_ids_to_tokens(model.generate(torch.tensor([source]), **options)[0])
-    assert source[0] == first and len(expected) > 4
+    assert source[0] == first and len(expected) > 6
     assert LocalGenerator(tmp_path / "converted").tokens([text], language, beam=1) == [[expected[1:-1]]]
