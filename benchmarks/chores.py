@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pysubs2
 
-from benchmarks.figures import command_seconds, compared, heading, importing_torch, in_turns, seconds
+from benchmarks.figures import against_importing_torch, command_seconds, compared, heading, in_turns, seconds
 from benchmarks.load import HOUR, LANGUAGES, RACING, meeting, speech
 from benchmarks.rig import BIN, on_mosquitto
 from benchmarks.transcripts import SUFFIXES, write_transcript
@@ -39,10 +39,7 @@ def commands() -> None:
         runs["replay demo, with no terminal"] = [BIN / "replay", "demo"]
         training = [BIN / "planner", "train", RACING / "train", "--method=fast", f"--out={folder}/model"]
         runs["planner train --method fast, 2,487 utterances"] = training
-        measures = (partial(command_seconds, *run) for run in runs.values())
-        baseline, *times = in_turns(importing_torch, *measures, rounds=2)
-        for title, ours in zip(runs, times, strict=True):
-            compared(title, ours, baseline, "s")
+        against_importing_torch({title: partial(command_seconds, *run) for title, run in runs.items()}, rounds=2)
 
 
 async def _speak_in_all(url: str, said: list[Utterance]) -> None:
@@ -66,5 +63,5 @@ def recovery() -> None:
         f"From a restart after kill -9 to an answer in each of {SESSIONS} sessions, against the same with no history"
     )
     baseline = _recovering(0)
-    for hours in (1, 5):
-        compared(f"Sessions of {hours * HOUR:,} utterances", _recovering(hours * HOUR - 1), baseline, "s")
+    for length in (HOUR - 1, 5 * HOUR - 1):  # One short of a snapshot, which leaves a race the most to run again.
+        compared(f"Sessions of {length:,} utterances", _recovering(length), baseline, "s")

@@ -3,8 +3,9 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from statistics import quantiles
 from typing import Any, TypeVar
@@ -20,10 +21,6 @@ def seconds(work: Callable[[], object]) -> float:
 
 def command_seconds(*command: object) -> float:
     return seconds(lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True))
-
-
-def importing_torch() -> float:
-    return command_seconds(sys.executable, "-c", "import torch")
 
 
 def in_turns(*measures: Callable[[], float], rounds: int = 3) -> list[float]:
@@ -47,6 +44,13 @@ def faster(title: str, ours: float, baseline: float, unit: str) -> None:
 
 def compared(title: str, ours: float, baseline: float, unit: str) -> None:
     _row(title, ours / baseline, "", ours, baseline, unit)
+
+
+def against_importing_torch(measures: Mapping[str, Callable[[], float]], rounds: int) -> None:
+    importing = partial(command_seconds, sys.executable, "-c", "import torch")
+    baseline, *times = in_turns(importing, *measures.values(), rounds=rounds)
+    for title, ours in zip(measures, times, strict=True):
+        compared(title, ours, baseline, "s")
 
 
 def percentiles(

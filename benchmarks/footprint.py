@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.figures import apart, command_seconds, compared, heading, importing_torch, in_turns
+from benchmarks.figures import against_importing_torch, apart, command_seconds, compared, heading
 from benchmarks.load import HOUR, LANGUAGES, RACES, Sample, speech
 from benchmarks.rig import BIN, Service, peak_megabytes
 from benchmarks.wire import flood, said_in
@@ -32,9 +32,7 @@ def starting() -> None:
     measures = {
         f"{name} --help": partial(command_seconds, BIN / name, "--help") for name in ("planner", "summarizer", "replay")
     } | {f"planner serve ready, {model}": partial(_until_ready, model) for model in MODELS}
-    baseline, *times = in_turns(importing_torch, *measures.values(), rounds=5)
-    for title, ours in zip(measures, times, strict=True):
-        compared(title, ours, baseline, "s")
+    against_importing_torch(measures, rounds=5)
 
 
 def _peak_under_transformers(texts: list[str]) -> float:

@@ -40,7 +40,7 @@ def features(remarks: Sequence[Remark], places: range) -> Blocks:
             np.array([_cohesion(terms, place) for place in places]).T,
         ]
     )
-    pause = np.array([[nan if remark.pause is None else remark.pause for remark in remarks]])
+    pause = np.array([[remark.pause for remark in remarks]], dtype=np.float64)
     silence = np.minimum(np.fmax(pause, 0), 20)
     time = np.concatenate([pause[:, at], shifted(pause, _SIDES, at), around(silence, _SPANS, at)])
     return Blocks(text.T, np.where(np.isnan(time[0]), nan, time).T, _floor(remarks, length + 1, at).T)

@@ -51,16 +51,17 @@ def wording_features(scores: Vector) -> Vector:
     return np.where(unknown, nan, rows).T
 
 
-def _placed(remark: Remark) -> tuple[float, ...]:
+def _placed(remark: Remark) -> tuple[float | None, ...]:
+    """NumPy reads None as NaN."""
     return (
         remark.new_terms,
         remark.rarity,
         remark.has_frequent_word,
         remark.follows_question,
         not CHAT_TAGS.isdisjoint(remark.tags),
-        nan if remark.t is None else remark.t,
-        nan if remark.end is None else remark.end,
-        nan if remark.pause is None else remark.pause,
+        remark.t,
+        remark.end,
+        remark.pause,
     )
 
 

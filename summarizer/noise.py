@@ -51,7 +51,7 @@ def denoise(text: str) -> str:
 
 
 def _may_loop(text: str) -> bool:
-    """Ten times as fast as `_LOOP`. One of these samples starts within the first 11 characters of any long loop."""
+    """Far quicker than `_LOOP`. One of these samples starts within the first 11 characters of any long loop."""
     for start in range(0, len(text) - 13, 11):
         sample, again = text[start : start + 8], start + 5
         while (again := text.find(sample, again + 1, start + 68)) >= 0:
